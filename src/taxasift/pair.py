@@ -1,0 +1,62 @@
+"""A dataset-target pair: the unit that is benchmarked."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+import pandas as pd
+
+from taxasift.table import CountTable
+from taxasift.types import Scale, Task
+
+
+@dataclass(frozen=True)
+class Pair:
+    """A curated table and one target. Every array has one row per sample of `table`.
+
+    Attributes
+    ----------
+    totals : ndarray
+        Each sample's total before any taxon was removed.
+    y : ndarray
+        Values on their original scale (float), or positions in `classes` (int).
+    classes : list of str
+        Empty for regression. Of two classes, the positive one comes last.
+    groups : ndarray of str, optional
+        Samples of one group never straddle a split.
+    times : ndarray of float, optional
+        Sampling times, where validation runs forward in time.
+    covariates : DataFrame
+        Float columns (NaN where missing) and text columns ("" where missing).
+    log_target : bool
+        Whether methods learn from the logarithm of `y`. Scores stay on the original scale.
+    constant_taxa : list of str
+        Taxa dropped for having one non-zero value everywhere. They count toward `totals`.
+    """
+
+    dataset: str
+    target: str
+    task: Task
+    table: CountTable
+    totals: np.ndarray
+    scale: Scale
+    y: np.ndarray
+    classes: list[str] = field(default_factory=list)
+    groups: np.ndarray | None = None
+    times: np.ndarray | None = None
+    covariates: pd.DataFrame = field(default_factory=pd.DataFrame)
+    log_target: bool = False
+    constant_taxa: list[str] = field(default_factory=list)
+
+    @property
+    def name(self) -> str:
+        return f"{self.dataset}.{self.target}"
+
+    def units(self) -> np.ndarray:
+        """Each sample's independent unit as a number from 0: its group, or else itself."""
+        if self.groups is None:
+            return np.arange(len(self.y))
+        return np.unique(self.groups, return_inverse=True)[1]
+
+    def learned_y(self) -> np.ndarray:
+        """The target as methods see it."""
+        return np.log(self.y) if self.log_target else self.y
