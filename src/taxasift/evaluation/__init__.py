@@ -1,0 +1,1 @@
+"""Scores and statistics, one to a file."""

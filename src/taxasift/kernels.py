@@ -1,0 +1,74 @@
+"""Composition-aware views of a sparse table, and distances and kernels between its samples.
+
+A sample's view depends on that sample alone, so views and distances learn nothing.
+"""
+
+from typing import Literal, TypeAlias
+
+import numpy as np
+from scipy import sparse
+
+from taxasift.types import Matrix
+
+View: TypeAlias = Literal["hellinger", "log", "presence"]
+VIEWS: tuple[View, ...] = ("hellinger", "log", "presence")
+
+# The log view scales every sample to this many reads, so counts and proportions agree.
+COMMON_DEPTH = 10_000
+
+# Above this share of non-zero values, BLAS multiplies a column faster than a sparse product.
+_DENSE_PREVALENCE = 0.05
+_DENSE_BLOCK_VALUES = 4_000_000
+
+
+def view_of(X: Matrix, totals: np.ndarray, view: View) -> sparse.csr_array:
+    """One view of non-negative abundances, given each sample's total over all taxa."""
+    viewed = sparse.csr_array(X, dtype=np.float64, copy=True)
+    viewed.eliminate_zeros()
+    shares = viewed.data / np.repeat(totals, np.diff(viewed.indptr))
+    if view == "hellinger":
+        viewed.data = np.sqrt(shares)
+    elif view == "log":
+        viewed.data = np.log1p(COMMON_DEPTH * shares)
+    else:
+        viewed.data = np.ones_like(shares)
+    return viewed
+
+
+def squared_distances(A: sparse.csr_array, B: sparse.csr_array | None = None) -> np.ndarray:
+    """Squared Euclidean distances from each row of `A` to each row of `B` (default: of `A`)."""
+    B = A if B is None else B
+    distances = _inner_products(A, B)
+    distances *= -2
+    distances += A.power(2).sum(axis=1)[:, None]
+    distances += B.power(2).sum(axis=1)
+    if B is A:
+        np.fill_diagonal(distances, 0)
+    return np.maximum(distances, 0, out=distances)
+
+
+def typical_distance(distances: np.ndarray) -> float:
+    """The mean squared distance between different training samples, or 1 if all are alike."""
+    n_samples = len(distances)
+    return float(distances.sum()) / max(n_samples * (n_samples - 1), 1) or 1.0
+
+
+def rbf_kernel(distances: np.ndarray, width: float) -> np.ndarray:
+    """exp(-distances / width), for squared distances and a width on their scale."""
+    kernel = distances * (-1 / width)
+    return np.exp(kernel, out=kernel)
+
+
+def _inner_products(A: sparse.csr_array, B: sparse.csr_array) -> np.ndarray:
+    left = A.tocsc()
+    right = left if B is A else B.tocsc()
+    is_prevalent = np.diff(right.indptr) > _DENSE_PREVALENCE * right.shape[0]
+    prevalent, rare = np.flatnonzero(is_prevalent), np.flatnonzero(~is_prevalent)
+    products = (left[:, rare].tocsr() @ right[:, rare].T).toarray()
+    step = max(_DENSE_BLOCK_VALUES // max(products.shape), 1)
+    for start in range(0, len(prevalent), step):
+        columns = prevalent[start : start + step]
+        block = left[:, columns].toarray()
+        # NumPy halves the work where both factors are the same array.
+        products += block @ (block if B is A else right[:, columns].toarray()).T
+    return products
