@@ -1,0 +1,152 @@
+"""What all selectors share: a selector ranks the varying taxa, and this class does the rest."""
+
+from abc import abstractmethod
+from dataclasses import dataclass
+from numbers import Integral
+from typing import Any, ClassVar, Self
+
+import numpy as np
+from sklearn.base import BaseEstimator
+from sklearn.feature_selection import SelectorMixin
+from sklearn.utils import Tags, check_consistent_length
+from sklearn.utils._param_validation import Interval, StrOptions
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from taxasift.selectors.columns import canonical, means_and_squares
+from taxasift.selectors.targets import encode_target
+from taxasift.transforms.entries import refuse_negative
+from taxasift.types import Matrix, Task
+
+
+@dataclass(frozen=True)
+class Training:
+    """What a selector learns from. No column of `X` is constant.
+
+    Attributes
+    ----------
+    X : csr_array or ndarray of shape (n_samples, n_taxa)
+        Sparse if most values are zero, whichever form the caller passed.
+    y : ndarray
+        Floats, or class numbers from 0.
+    means, squares : ndarray of shape (n_taxa,)
+        Each column's mean, and its sum of squared deviations from that mean.
+    """
+
+    X: Matrix
+    y: np.ndarray
+    task: Task
+    groups: np.ndarray | None
+    means: np.ndarray
+    squares: np.ndarray
+
+
+@dataclass(frozen=True)
+class Ranking:
+    """A selector's verdict on the columns of `Training.X`.
+
+    Attributes
+    ----------
+    order : ndarray, optional
+        The selectable columns, best first. By default all of them, by falling score.
+    n_kept : int, optional
+        How many the selector's own rule keeps, where `n_features` is None. By default all.
+    """
+
+    scores: np.ndarray
+    order: np.ndarray | None = None
+    n_kept: int | None = None
+
+
+def best_first(scores: np.ndarray) -> np.ndarray:
+    """Positions by falling score. Scores equal in single precision keep their order.
+
+    Rare taxa often tie exactly in theory, and rounding error should not decide among them.
+    """
+    bits = (0 - scores).astype(np.float32).view(np.int32).astype(np.int64)
+    # Negative floats sort backwards as integers. Packed keys sort far faster than a stable sort.
+    keys = (bits ^ ((bits >> 31) & 0x7FFFFFFF)) << 32 | np.arange(len(scores))
+    keys.sort()
+    return keys & 0xFFFFFFFF
+
+
+class TaxonSelector(SelectorMixin, BaseEstimator):
+    """Base class of the selectors. A subclass implements `_rank`.
+
+    Parameters
+    ----------
+    n_features : int or None
+        How many taxa to keep. None leaves it to the selector's own rule, if it has one.
+    task : {"auto", "regression", "classification"}
+        "auto" reads text, and whole numbers with few levels, as classes.
+
+    Attributes
+    ----------
+    scores_ : ndarray of shape (n_features_in_,)
+        Higher is better. A constant taxon scores 0.
+    order_ : ndarray of int
+        The selectable columns, best first. Its start does not depend on `n_features`.
+    n_selected_ : int
+        How many of `order_` are kept.
+    """
+
+    tasks: ClassVar[tuple[Task, ...]] = ("regression", "classification")
+    _positive_only: ClassVar[bool] = False
+    _needs_target: ClassVar[bool] = True
+    _parameter_constraints: ClassVar[dict[str, Any]] = {
+        "n_features": [Interval(Integral, 1, None, closed="left"), None],
+        "task": [StrOptions({"auto", "regression", "classification"})],
+    }
+
+    def __init__(self, n_features: int | None = 100, *, task: str = "auto") -> None:
+        self.n_features = n_features
+        self.task = task
+
+    @abstractmethod
+    def _rank(self, training: Training) -> Ranking:
+        """Score the columns of `training.X`, without changing it."""
+
+    def fit(self, X: Matrix, y: Any = None, groups: Any = None) -> Self:
+        """Rank the taxa in the columns of `X`. Inner splits keep `groups` whole."""
+        self._validate_params()
+        name = type(self).__name__
+        X = canonical(
+            validate_data(self, X, accept_sparse="csr", dtype=np.float64, ensure_min_samples=2)
+        )
+        if self._positive_only:
+            refuse_negative(X, name)
+        task, target = self.tasks[0], np.zeros(X.shape[0])
+        if self._needs_target:
+            task, target = encode_target(y, self.task, self.tasks, name)
+        groups = None if groups is None else np.asarray(groups)
+        check_consistent_length(X, target, groups)
+
+        means, squares = means_and_squares(X)
+        varying = np.flatnonzero(squares > 0)
+        if len(varying) < X.shape[1]:
+            X, means, squares = X[:, varying], means[varying], squares[varying]
+        ranking = Ranking(np.zeros(0))
+        if len(varying):
+            ranking = self._rank(Training(X, target, task, groups, means, squares))
+        self._store(ranking, varying)
+        return self
+
+    def _store(self, ranking: Ranking, varying: np.ndarray) -> None:
+        self.scores_ = np.zeros(self.n_features_in_)
+        self.scores_[varying] = ranking.scores
+        order = best_first(ranking.scores) if ranking.order is None else ranking.order
+        self.order_ = varying[order]
+        self.n_selected_ = len(order[: self.n_features or ranking.n_kept])
+
+    def _get_support_mask(self) -> np.ndarray:
+        check_is_fitted(self)
+        mask = np.zeros(self.n_features_in_, dtype=bool)
+        mask[self.order_[: self.n_selected_]] = True
+        return mask
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.sparse = True
+        tags.input_tags.positive_only = self._positive_only
+        tags.target_tags.required = self._needs_target
+        tags.transformer_tags.preserves_dtype = ["float64", "float32"]
+        return tags

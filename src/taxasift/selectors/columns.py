@@ -1,0 +1,94 @@
+"""Column statistics that read a table once and keep it sparse."""
+
+import numpy as np
+from numba import njit
+from scipy import sparse
+
+from taxasift.matrices import dense
+from taxasift.transforms.entries import compress_rows, tidy
+from taxasift.types import Matrix
+
+
+def canonical(X: Matrix) -> Matrix:
+    """Sparse if most values are zero and dense otherwise, so that the form passed is moot."""
+    X = tidy(X)
+    n_non_zero = X.nnz if sparse.issparse(X) else np.count_nonzero(X)
+    if 2 * n_non_zero > X.shape[0] * X.shape[1]:
+        return np.ascontiguousarray(dense(X))
+    return X if sparse.issparse(X) else compress_rows(X)
+
+
+def means_and_squares(X: Matrix) -> tuple[np.ndarray, np.ndarray]:
+    """Each column's mean and sum of squared deviations, exactly 0 for a constant column."""
+    n_samples, n_taxa = X.shape
+    # Deviations from the first row lose no digits where a column's mean dwarfs its spread.
+    if sparse.issparse(X):
+        origin = np.zeros(n_taxa)
+        origin[X.indices[: X.indptr[1]]] = X.data[: X.indptr[1]]
+        columns = X.indices.astype(np.int32, copy=False).view(np.uint32)
+        sums, squares = _sparse_deviations(X.data, columns, origin, n_samples)
+    else:
+        origin, sums, squares = X[0], np.zeros(n_taxa), np.zeros(n_taxa)
+        for rows in np.array_split(X, min(n_samples, 1 + X.size // 2**16)):
+            deviations = rows - origin
+            sums += deviations.sum(axis=0)
+            squares += np.einsum("ij,ij->j", deviations, deviations)
+    shifts = sums / n_samples
+    return origin + shifts, squares - sums * shifts
+
+
+@njit(cache=True, nogil=True)
+def _sparse_deviations(
+    values: np.ndarray, columns: np.ndarray, origin: np.ndarray, n_samples: int
+) -> tuple[np.ndarray, np.ndarray]:
+    sums, squares, n_stored = np.zeros(len(origin)), np.zeros(len(origin)), np.zeros(len(origin))
+    for entry in range(len(values)):
+        column = columns[entry]
+        deviation = values[entry] - origin[column]
+        sums[column] += deviation
+        squares[column] += deviation * deviation
+        n_stored[column] += 1
+    for column in range(len(origin)):
+        from_zeros = (n_samples - n_stored[column]) * origin[column]
+        sums[column] -= from_zeros
+        squares[column] += from_zeros * origin[column]
+    return sums, squares
+
+
+def class_sums(X: Matrix, labels: np.ndarray) -> np.ndarray:
+    """Each class's column sums, of shape (n_classes, n_taxa)."""
+    n_classes, n_taxa = labels.max() + 1, X.shape[1]
+    if not sparse.issparse(X):
+        return (labels == np.arange(n_classes)[:, None]) @ X
+    sums = np.zeros((n_classes, n_taxa))
+    columns = X.indices.astype(np.int32, copy=False).view(np.uint32)
+    _add_rows(X.data, columns, X.indptr.astype(np.int64), labels, sums)
+    return sums
+
+
+@njit(cache=True, nogil=True)
+def _add_rows(
+    values: np.ndarray,
+    columns: np.ndarray,
+    starts: np.ndarray,
+    labels: np.ndarray,
+    sums: np.ndarray,
+) -> None:
+    for row in range(len(labels)):
+        of_class = sums[labels[row]]
+        for entry in range(np.uint64(starts[row]), np.uint64(starts[row + 1])):
+            of_class[columns[entry]] += values[entry]
+
+
+def squares_between_classes(X: Matrix, means: np.ndarray, labels: np.ndarray) -> np.ndarray:
+    """The part of each column's sum of squared deviations that the class means explain."""
+    squares = np.zeros(X.shape[1])
+    for sums, size in zip(class_sums(X, labels), np.bincount(labels), strict=True):
+        squares += (sums - size * means) ** 2 / size
+    return squares
+
+
+def correlations(X: Matrix, squares: np.ndarray, y: np.ndarray) -> np.ndarray:
+    """Pearson's r of each column with `y`, given the columns' sums of squared deviations."""
+    centred = y - y.mean()
+    return (X.T @ centred / np.sqrt(squares * (centred @ centred))).clip(-1, 1)

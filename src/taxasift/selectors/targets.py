@@ -1,0 +1,54 @@
+"""The target as selectors see it."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from sklearn.utils import column_or_1d
+
+from taxasift.errors import InputError
+from taxasift.types import Task
+
+MOST_INFERRED_CLASSES = 20
+
+
+def encode_target(
+    y: Any, asked: str, supported: tuple[Task, ...], selector: str
+) -> tuple[Task, np.ndarray]:
+    """Settle the task, and turn `y` into floats or into class numbers from 0."""
+    if y is None:
+        raise InputError(f"{selector} requires y to be passed, but the target y is None.")
+    values = y if isinstance(y, np.ndarray) and y.ndim == 1 else column_or_1d(y, warn=True)
+    if values.dtype == object:
+        values = pd.Series(values).infer_objects().to_numpy()
+    numeric = values.dtype.kind in "fiu"
+    if not np.isfinite(values).all() if numeric else pd.isna(values).any():
+        raise InputError(f"{selector}: the target has NaN or infinite values. Drop those samples.")
+    levels, codes = np.unique(values.astype(str) if values.dtype == object else values, False, True)
+    if len(levels) < 2:
+        raise InputError(
+            f"{selector}: the target has only one class or value, so no taxon can help."
+        )
+
+    task = asked
+    if asked == "auto":
+        categorical = not numeric or isinstance(getattr(y, "dtype", None), pd.CategoricalDtype)
+        task = "classification" if categorical else _task_of_numbers(levels, len(codes), supported)
+    if task not in supported:
+        raise InputError(
+            f"{selector} is for {supported[0]}, but the task is {task}. Use FTest, which does both."
+        )
+    if task == "classification":
+        return "classification", codes
+    if values.dtype.kind not in "fiub":
+        raise InputError(f"{selector}: regression needs a numeric target, not {str(values[0])!r}.")
+    return "regression", values.astype(np.float64)
+
+
+def _task_of_numbers(levels: np.ndarray, n_samples: int, supported: tuple[Task, ...]) -> Task:
+    if (levels % 1).any():
+        return "regression"
+    if len(supported) == 1:
+        return supported[0]
+    few = len(levels) <= max(2, min(MOST_INFERRED_CLASSES, n_samples / 2))
+    return "classification" if few else "regression"

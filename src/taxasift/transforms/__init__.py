@@ -1,0 +1,25 @@
+"""Transforms of count tables, as scikit-learn transformers."""
+
+from taxasift.transforms.aggregate import Aggregate
+from taxasift.transforms.base import TableTransform
+from taxasift.transforms.chain import TransformChain
+from taxasift.transforms.logarithms import CLR, RCLR, Log
+from taxasift.transforms.prevalence import Prevalence
+from taxasift.transforms.rarefied import Rarefied
+from taxasift.transforms.scaling import Counts, Hellinger, Presence, Relative
+
+TRANSFORMS: dict[str, type[TableTransform]] = {
+    "counts": Counts,
+    "relative": Relative,
+    "hellinger": Hellinger,
+    "log": Log,
+    "presence": Presence,
+    "clr": CLR,
+    "rclr": RCLR,
+    "rarefied": Rarefied,
+    "aggregate": Aggregate,
+    "prevalence": Prevalence,
+}
+
+__all__ = ["TRANSFORMS", "TableTransform", "TransformChain"]
+__all__ += [transform.__name__ for transform in TRANSFORMS.values()]

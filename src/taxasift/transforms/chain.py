@@ -1,0 +1,132 @@
+"""Transforms applied one after another."""
+
+from collections.abc import Sequence
+from typing import Any, ClassVar, Self
+
+import numpy as np
+import pandas as pd
+from sklearn.base import clone
+
+from taxasift.errors import InputError
+from taxasift.transforms.aggregate import Aggregate, align_taxonomy
+from taxasift.transforms.base import TableTransform
+from taxasift.transforms.foreign import Foreign
+from taxasift.types import Matrix, Scale
+
+
+class TransformChain(TableTransform):
+    """Apply `steps` in turn, handing each the totals and taxonomy that match its input.
+
+    Parameters
+    ----------
+    steps : list of transformers
+        Ours, or any of scikit-learn's kind. The `taxonomy` of an `Aggregate` step describes
+        the columns that enter the chain.
+
+    Attributes
+    ----------
+    steps_ : list of TableTransform
+        Fitted copies of the steps.
+    """
+
+    needs_abundances = False
+    _parameter_constraints: ClassVar[dict[str, Any]] = {"steps": [list, tuple]}
+
+    def __init__(self, steps: Sequence[Any] = ()) -> None:
+        self.steps = steps
+
+    def _flat_steps(self) -> list[TableTransform]:
+        flat = []
+        for step in self.steps:
+            if isinstance(step, TransformChain):
+                flat += step._flat_steps()
+            else:
+                flat.append(step if isinstance(step, TableTransform) else Foreign(step))
+        return flat
+
+    @property
+    def needs_reads(self) -> bool:  # type: ignore[override]
+        return any(step.needs_reads for step in self._flat_steps())
+
+    @property
+    def keeps_counts(self) -> bool:  # type: ignore[override]
+        return all(step.keeps_counts for step in self._flat_steps())
+
+    @property
+    def may_be_negative(self) -> bool:  # type: ignore[override]
+        return any(step.may_be_negative for step in self._flat_steps())
+
+    @property
+    def reduces(self) -> bool:  # type: ignore[override]
+        return any(step.reduces for step in self._flat_steps())
+
+    def _validate_params(self) -> None:
+        super()._validate_params()
+        for step in self._flat_steps():
+            step._validate_params()
+
+    def unsuitable(self, scale: Scale, ranks: list[str]) -> str | None:
+        """Why the chain cannot take a table of this scale and these taxonomic ranks, if so."""
+        if self.needs_reads and scale != "reads":
+            return f"rarefied needs whole read counts, but the table holds {scale}."
+        try:
+            self._check_order()
+            for step in self._flat_steps():
+                if isinstance(step, Aggregate):
+                    ranks = step.ranks_kept(ranks)
+        except InputError as error:
+            return str(error)
+        return None
+
+    def _check_order(self) -> None:
+        steps = self._flat_steps()
+        for position, step in enumerate(steps):
+            for earlier in steps[:position]:
+                if reason := _conflict(earlier, step):
+                    raise InputError(f"{step.name} cannot follow {earlier.name}: {reason}.")
+
+    def fit(self, X: Matrix, y: Any = None, totals: Any = None) -> Self:
+        self.fit_transform(X, y, totals)
+        return self
+
+    def fit_transform(self, X: Matrix, y: Any = None, totals: Any = None) -> Matrix:
+        self._validate_params()
+        self._check_order()
+        X, totals = self._checked(X, totals, reset=True)
+        self.steps_: list[TableTransform] = []
+        for step in map(clone, self._flat_steps()):
+            if isinstance(step, Aggregate) and step.taxonomy is not None:
+                step.taxonomy = self.taxonomy_after(align_taxonomy(step.taxonomy, self))
+            X = step.fit_transform(X, y, totals)
+            totals = step.totals_after(X, totals)
+            self.steps_.append(step)
+        return X
+
+    def _apply(self, X: Matrix, totals: np.ndarray) -> Matrix:
+        for step in self.steps_:
+            X = step.transform(X, totals)
+            totals = step.totals_after(X, totals)
+        return X
+
+    def _names_after(self, names: np.ndarray) -> np.ndarray:
+        for step in self.steps_:
+            names = step.get_feature_names_out(names)
+        return names
+
+    def taxonomy_after(self, taxonomy: pd.DataFrame) -> pd.DataFrame:
+        for step in self.steps_:
+            taxonomy = step.taxonomy_after(taxonomy)
+        return taxonomy
+
+
+def _conflict(earlier: TableTransform, step: TableTransform) -> str | None:
+    if isinstance(earlier, Foreign):
+        # Only its output can tell, and the step checks that.
+        return None
+    if step.needs_abundances and earlier.reduces:
+        return "it needs taxa, not components"
+    if step.needs_abundances and earlier.may_be_negative:
+        return "it needs abundances, which are never negative"
+    if step.needs_reads and not (earlier.keeps_counts or earlier.needs_reads):
+        return "it needs whole read counts"
+    return None

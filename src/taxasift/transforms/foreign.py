@@ -1,0 +1,76 @@
+"""Any scikit-learn transformer as a step of a chain."""
+
+from typing import Any, ClassVar
+
+import numpy as np
+import pandas as pd
+from sklearn.base import ClassNamePrefixFeaturesOutMixin, clone
+from sklearn.utils import check_array, get_tags
+from sklearn.utils._param_validation import HasMethods
+
+from taxasift.errors import InputError
+from taxasift.matrices import dense
+from taxasift.transforms.base import TableTransform
+from taxasift.transforms.entries import tidy
+from taxasift.types import Matrix
+
+
+def in_accepted_form(estimator: Any, X: Matrix) -> Matrix:
+    """`X`, made dense unless the estimator's tags say that it takes sparse input."""
+    takes_sparse = hasattr(estimator, "__sklearn_tags__") and get_tags(estimator).input_tags.sparse
+    return X if takes_sparse else dense(X)
+
+
+class Foreign(TableTransform):
+    """Give `transformer` our interface. Unless it only selects columns, it may do anything."""
+
+    needs_abundances = False
+    _parameter_constraints: ClassVar[dict[str, Any]] = {
+        "transformer": [HasMethods(["fit", "transform"])]
+    }
+
+    def __init__(self, transformer: Any) -> None:
+        self.transformer = transformer
+        self.keeps_counts = hasattr(transformer, "get_support")
+        self.may_be_negative = not self.keeps_counts
+        self.reduces = isinstance(transformer, ClassNamePrefixFeaturesOutMixin)
+
+    @property
+    def name(self) -> str:
+        return type(self.transformer).__name__
+
+    def _validate_params(self) -> None:
+        super()._validate_params()
+        if hasattr(self.transformer, "_parameter_constraints"):
+            self.transformer._validate_params()
+
+    def fit_transform(self, X: Matrix, y: Any = None, totals: Any = None) -> Matrix:
+        X, totals = self._checked(X, totals, reset=True)
+        self.transformer_ = clone(self.transformer, safe=False)
+        self.transformer_.fit(self._own_copy(X), y)
+        output = self._apply(X, totals)
+        self.n_outputs_ = output.shape[1]
+        return output
+
+    def _own_copy(self, X: Matrix) -> Matrix:
+        # Some transformers work in place, and other threads read the same table.
+        accepted = in_accepted_form(self.transformer, X)
+        return X.copy() if accepted is X else accepted
+
+    def _apply(self, X: Matrix, totals: np.ndarray) -> Matrix:
+        output = self.transformer_.transform(self._own_copy(X))
+        return tidy(check_array(output, accept_sparse="csr", dtype=np.float64))
+
+    def _names_after(self, names: np.ndarray) -> np.ndarray:
+        if hasattr(self.transformer_, "get_feature_names_out"):
+            return self.transformer_.get_feature_names_out(names)
+        if self.n_outputs_ == len(names) and not self.reduces:
+            return names
+        return np.array([f"{self.name}{number + 1}" for number in range(self.n_outputs_)])
+
+    def taxonomy_after(self, taxonomy: pd.DataFrame) -> pd.DataFrame:
+        if self.keeps_counts:
+            return taxonomy[self.transformer_.get_support()]
+        if self.reduces or self.n_outputs_ != len(taxonomy):
+            raise InputError(f"aggregate cannot follow {self.name}: it needs taxa, not components.")
+        return taxonomy
