@@ -38,7 +38,7 @@ def view_of(X: Matrix, totals: np.ndarray, view: View) -> sparse.csr_array:
 def squared_distances(A: sparse.csr_array, B: sparse.csr_array | None = None) -> np.ndarray:
     """Squared Euclidean distances from each row of `A` to each row of `B` (default: of `A`)."""
     B = A if B is None else B
-    distances = _inner_products(A, B)
+    distances = inner_products(A, B)
     distances *= -2
     distances += A.power(2).sum(axis=1)[:, None]
     distances += B.power(2).sum(axis=1)
@@ -59,7 +59,7 @@ def rbf_kernel(distances: np.ndarray, width: float) -> np.ndarray:
     return np.exp(kernel, out=kernel)
 
 
-def _inner_products(A: sparse.csr_array, B: sparse.csr_array) -> np.ndarray:
+def inner_products(A: sparse.csr_array, B: sparse.csr_array) -> np.ndarray:
     left = A.tocsc()
     right = left if B is A else B.tocsc()
     is_prevalent = np.diff(right.indptr) > _DENSE_PREVALENCE * right.shape[0]
