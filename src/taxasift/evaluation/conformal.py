@@ -14,5 +14,5 @@ def conformal_margin(residuals: np.ndarray, units: np.ndarray, level: float = 0.
     errors = np.abs(residuals)
     order = np.argsort(errors)
     votes = np.cumsum(1 / sizes[unit_of[order]])
-    position = np.searchsorted(votes, level * (len(sizes) + 1) - 1e-9)
+    position = int(np.searchsorted(votes, level * (len(sizes) + 1) - 1e-9))
     return float(errors[order[min(position, len(order) - 1)]])

@@ -1,0 +1,37 @@
+"""A kernel ridge with nothing to tune, whose predictions are a matrix times the target."""
+
+import numpy as np
+from scipy import linalg, sparse
+
+from taxasift.evaluation.units import rows_by_unit
+from taxasift.kernels import VIEWS, rbf_kernel, squared_distances, typical_distance, view_of
+
+# Against a kernel whose diagonal is 1.
+_PENALTY = 0.5
+
+
+def view_distances(counts: sparse.csr_array, totals: np.ndarray) -> list[np.ndarray]:
+    return [squared_distances(view_of(counts, totals, view)) for view in VIEWS]
+
+
+def community_kernel(distances: list[np.ndarray], train: np.ndarray) -> np.ndarray:
+    """The mean RBF kernel of the views, between all samples, with widths from `train` alone."""
+    kernels = (rbf_kernel(view, typical_distance(view[train][:, train])) for view in distances)
+    return sum(kernels, np.zeros(1)) / len(distances)
+
+
+def ridge_inverse(kernel: np.ndarray) -> np.ndarray:
+    """The matrix that turns training targets into the weights of the training samples."""
+    factor = linalg.cholesky(kernel + _PENALTY * np.eye(len(kernel)), lower=True)
+    lower = linalg.lapack.dpotri(factor, lower=True)[0]
+    return lower + np.tril(lower, -1).T
+
+
+def leave_unit_out(inverse: np.ndarray, units: np.ndarray) -> np.ndarray:
+    """The matrix that turns targets into predictions by models that never saw their unit."""
+    hat = inverse / -np.diag(inverse)[:, None]
+    for rows in rows_by_unit(units):
+        if len(rows) > 1:
+            hat[rows] = -np.linalg.solve(inverse[np.ix_(rows, rows)], inverse[rows])
+    hat[units[:, None] == units] = 0
+    return hat

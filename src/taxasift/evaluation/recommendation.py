@@ -1,0 +1,81 @@
+"""The best workflow, and an estimate of its score that allows for its having been picked."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from taxasift.evaluation.held_out import HeldOut
+from taxasift.evaluation.resampling import Jackknife, bundle, reweighted_gains
+from taxasift.evaluation.ties import p_versus_best
+
+_N_BOOTSTRAPS = 400
+_TIE_LEVEL = 0.05
+
+
+@dataclass(frozen=True)
+class Recommendation:
+    """The outcome of comparing a pair's workflows.
+
+    Attributes
+    ----------
+    best : int
+        The position of the workflow with the highest pooled score.
+    naive, estimate : float
+        That score, and what remains of it after the correction.
+    low, high : float
+        A 95% interval about `estimate`; NaN where a single unit was held out.
+    workflows : DataFrame
+        Per workflow: uncorrected `score`, `low` and `high`; `p_vs_best`; whether it is `tied`
+        with the best; and whether, of the tied ones, it needs the `fewest_taxa`.
+    """
+
+    best: int
+    metric: str
+    naive: float
+    estimate: float
+    low: float
+    high: float
+    workflows: pd.DataFrame
+
+
+def recommend(held_out: HeldOut, n_features: np.ndarray, seed: int) -> Recommendation:
+    """Pick a workflow. Of those with equal scores, the one with the fewest features wins."""
+    task = held_out.task
+    part = bundle(held_out.unit, seed)
+    by_unit = Jackknife.of(held_out, part)
+    scores = by_unit.scores
+    preference = np.lexsort((n_features, -scores))
+    best = int(preference[0])
+
+    estimate = scores[best] - _optimism(held_out, part, scores, preference, seed)
+    if task == "classification":
+        estimate = max(estimate, 0.0)
+    low, high = (ends[best] for ends in by_unit.intervals(task, np.full(len(scores), estimate)))
+
+    workflows = pd.DataFrame({"score": scores})
+    workflows["low"], workflows["high"] = by_unit.intervals(task, scores)
+    workflows["p_vs_best"] = p_values = p_versus_best(held_out, by_unit, best)
+    workflows["tied"] = tied = ~(p_values < _TIE_LEVEL)
+    workflows["fewest_taxa"] = workflows.index == np.lexsort((-scores, n_features, ~tied))[0]
+    naive, estimate, low, high = map(float, (scores[best], estimate, low, high))
+    return Recommendation(best, held_out.metric, naive, estimate, low, high, workflows)
+
+
+def _optimism(
+    held_out: HeldOut, part: np.ndarray, scores: np.ndarray, preference: np.ndarray, seed: int
+) -> float:
+    """Bootstrap bias correction: pick on the units drawn, and score on those left out."""
+    if not part.any():
+        part = bundle(held_out.row, seed)
+    n_parts = part.max() + 1
+    if n_parts < 2:
+        return 0.0
+    rng = np.random.default_rng(seed)
+    drawn = rng.multinomial(n_parts, np.full(n_parts, 1 / n_parts), _N_BOOTSTRAPS)
+    drawn = drawn[(drawn == 0).any(axis=1)]
+    inside, outside = np.hsplit(reweighted_gains(held_out, part, np.vstack([drawn, drawn == 0])), 2)
+    picked = preference[inside[preference].argmax(axis=0)]
+    # Scores on a third of the units are biased even with no pick, so take that part out.
+    outside += (scores - outside.mean(axis=1))[:, None]
+    return max(float(scores.max() - outside[picked, np.arange(len(picked))].mean()), 0.0)

@@ -1,0 +1,26 @@
+"""Units that can be treated as independent, also where samples form a time series."""
+
+import numpy as np
+
+from taxasift.pair import Pair
+
+# Few blocks outlast more autocorrelation; this many still leave a test some power.
+_N_BLOCKS = 12
+
+
+def time_blocks(times: np.ndarray) -> np.ndarray:
+    """Number runs of consecutive sampling times from 0. Equal times share a run."""
+    moments, moment_of = np.unique(times, return_inverse=True)
+    return moment_of * min(_N_BLOCKS, len(moments)) // len(moments)
+
+
+def independent_units(pair: Pair) -> np.ndarray:
+    """Each sample's group or, in an ungrouped time series, its block of time."""
+    if pair.groups is None and pair.times is not None:
+        return time_blocks(pair.times)
+    return pair.units()
+
+
+def rows_by_unit(units: np.ndarray) -> list[np.ndarray]:
+    """The rows of each unit, for units numbered from 0."""
+    return np.split(np.argsort(units, kind="stable"), np.cumsum(np.bincount(units))[:-1])
