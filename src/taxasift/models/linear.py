@@ -1,0 +1,102 @@
+"""Linear models with an L2 penalty."""
+
+from typing import Any
+
+import numpy as np
+from scipy import linalg, sparse
+from scipy.special import softmax
+from sklearn.base import RegressorMixin
+from sklearn.linear_model import LogisticRegression
+
+from taxasift.models.base import MostProbableClass
+from taxasift.models.penalised import Penalised, choose_penalty
+from taxasift.models.row_space import RowSpace
+from taxasift.splitting import Split
+from taxasift.types import Matrix
+
+
+class LinearRegressor(RegressorMixin, Penalised):
+    """Ridge regression; `alpha=0` gives least squares of minimum norm. See `Penalised`.
+
+    Attributes
+    ----------
+    coef_ : ndarray of shape (n_features,)
+        On the standardised scale.
+    alpha_ : float
+    """
+
+    def __init__(
+        self, alpha: float | None = None, *, standardise: bool = True, random_state: Any = None
+    ) -> None:
+        self.alpha = alpha
+        self.standardise = standardise
+        self.random_state = random_state
+
+    def _fit_scaled(self, X: sparse.csr_array, y: np.ndarray, splits: list[Split]) -> None:
+        space, coordinates = RowSpace.learn(X)
+        variances = np.square(coordinates).sum(axis=0)
+
+        def loss(alpha: float, train: np.ndarray, test: np.ndarray) -> float:
+            centre, mean = coordinates[train].mean(axis=0), y[train].mean()
+            centred = coordinates[train] - centre
+            products = centred.T @ centred + alpha * np.eye(len(centre))
+            weights = linalg.solve(products, centred.T @ (y[train] - mean), assume_a="pos")
+            return np.square((coordinates[test] - centre) @ weights + mean - y[test]).sum()
+
+        self.alpha_ = self.alpha
+        if self.alpha is None:
+            candidates = list((variances.mean() or 1.0) * np.geomspace(100, 1e-3, 11))
+            self.alpha_ = choose_penalty(candidates, splits, loss)
+        weights = coordinates.T @ (y - y.mean()) / np.maximum(variances + self.alpha_, 1e-300)
+        self.coef_ = space.column_weights(weights)
+        self.intercept_ = y.mean() - space.mean @ self.coef_
+
+    def predict(self, X: Matrix) -> np.ndarray:
+        return self._scaled_new_data(X) @ self.coef_ + self.intercept_
+
+
+class LinearClassifier(MostProbableClass, Penalised):
+    """Multinomial logistic regression with an L2 penalty. See `Penalised`.
+
+    Attributes
+    ----------
+    coef_ : ndarray of shape (n_classes, n_features), or (1, n_features) for two classes
+        On the standardised scale.
+    C_ : float
+    """
+
+    def __init__(
+        self,
+        C: float | None = None,
+        *,
+        standardise: bool = True,
+        class_weight: str | dict | None = "balanced",
+        random_state: Any = None,
+    ) -> None:
+        self.C = C
+        self.standardise = standardise
+        self.class_weight = class_weight
+        self.random_state = random_state
+
+    def _fit_scaled(self, X: sparse.csr_array, y: np.ndarray, splits: list[Split]) -> None:
+        space, coordinates = RowSpace.learn(X)
+
+        def solve(C: float, rows: np.ndarray) -> LogisticRegression:
+            solver = LogisticRegression(C=C, max_iter=300)
+            return solver.fit(coordinates[rows], y[rows], self._class_weights(y[rows]))
+
+        def loss(C: float, train: np.ndarray, test: np.ndarray) -> float:
+            solver = solve(C, train)
+            return self._log_loss(y[test], solver.predict_proba(coordinates[test]), solver.classes_)
+
+        variance = np.square(coordinates).sum(axis=0).mean() or 1.0
+        self.C_ = self.C or choose_penalty(
+            list(np.geomspace(0.03, 3e3, 8) / variance), splits, loss
+        )
+        solver = solve(self.C_, np.arange(len(y)))
+        self.coef_ = space.column_weights(solver.coef_.T).T
+        self.intercept_ = solver.intercept_ - self.coef_ @ space.mean
+
+    def predict_proba(self, X: Matrix) -> np.ndarray:
+        raw = self._scaled_new_data(X) @ self.coef_.T + self.intercept_
+        return softmax(np.c_[0 * raw, raw] if raw.shape[1] == 1 else raw, axis=1)

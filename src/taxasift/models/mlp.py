@@ -1,0 +1,93 @@
+"""Neural networks with one hidden layer."""
+
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+from sklearn import neural_network
+from sklearn.base import RegressorMixin
+
+from taxasift.models.base import MostProbableClass
+from taxasift.models.penalised import Penalised, choose_penalty
+from taxasift.models.row_space import RowSpace
+from taxasift.splitting import Split
+from taxasift.types import Matrix
+
+_CANDIDATES = (30.0, 3.0, 0.3, 0.03)
+
+
+class MLP(Penalised):
+    """scikit-learn's network on the table's principal coordinates. See `Penalised`.
+
+    It is trained with L-BFGS, which suits hundreds of samples better than stochastic descent.
+    """
+
+    _network: type
+
+    def __init__(
+        self, alpha: float | None = None, *, standardise: bool = True, random_state: Any = None
+    ) -> None:
+        self.alpha = alpha
+        self.standardise = standardise
+        self.random_state = random_state
+
+    def _fit_scaled(self, X: sparse.csr_array, y: np.ndarray, splits: list[Split]) -> None:
+        self.space_, coordinates = RowSpace.learn(X)
+        # Inputs of one length give a penalty the same strength on tables of any width.
+        self.length_ = np.sqrt(np.square(coordinates).sum(axis=1).mean()) / 3 or 1.0
+        inputs = coordinates / self.length_
+
+        def solve(alpha: float, rows: np.ndarray) -> Any:
+            network = self._network(
+                hidden_layer_sizes=(32,),
+                solver="lbfgs",
+                alpha=alpha,
+                max_iter=100,
+                random_state=self.seed_,
+            )
+            return network.fit(inputs[rows], y[rows])
+
+        def loss(alpha: float, train: np.ndarray, test: np.ndarray) -> float:
+            return self._loss(solve(alpha, train), inputs[test], y[test])
+
+        self.alpha_ = (
+            choose_penalty(_CANDIDATES, splits, loss) if self.alpha is None else self.alpha
+        )
+        self.network_ = solve(self.alpha_, np.arange(len(y)))
+
+    def _loss(self, network: Any, inputs: np.ndarray, y: np.ndarray) -> float:
+        raise NotImplementedError
+
+    def _inputs(self, X: Matrix) -> np.ndarray:
+        X = self._scaled_new_data(X)
+        return self.space_.coordinates(X) / self.length_
+
+
+class MLPRegressor(RegressorMixin, MLP):
+    """A network for numbers. See `MLP`."""
+
+    _network = neural_network.MLPRegressor
+
+    def _fit_scaled(self, X: sparse.csr_array, y: np.ndarray, splits: list[Split]) -> None:
+        self.y_mean_, self.y_scale_ = y.mean(), y.std() or 1.0
+        super()._fit_scaled(X, (y - self.y_mean_) / self.y_scale_, splits)
+
+    def _loss(self, network: Any, inputs: np.ndarray, y: np.ndarray) -> float:
+        return np.square(network.predict(inputs) - y).sum()
+
+    def predict(self, X: Matrix) -> np.ndarray:
+        inputs = self._inputs(X)
+        return self.network_.predict(inputs) * self.y_scale_ + self.y_mean_
+
+
+class MLPClassifier(MostProbableClass, MLP):
+    """A network for classes. See `MLP`."""
+
+    _network = neural_network.MLPClassifier
+
+    def _loss(self, network: Any, inputs: np.ndarray, y: np.ndarray) -> float:
+        return self._log_loss(y, network.predict_proba(inputs), network.classes_)
+
+    def predict_proba(self, X: Matrix) -> np.ndarray:
+        inputs = self._inputs(X)
+        return self.network_.predict_proba(inputs)

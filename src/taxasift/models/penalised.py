@@ -1,0 +1,89 @@
+"""The base of scale-sensitive models, which standardise and tune their penalty in-fold."""
+
+from collections.abc import Callable, Sequence
+from numbers import Real
+from typing import Any, ClassVar, Self
+
+import numpy as np
+from scipy import sparse
+from sklearn.base import is_classifier
+from sklearn.utils._param_validation import Interval
+from sklearn.utils.class_weight import compute_sample_weight
+
+from taxasift.fitting import with_short_indices
+from taxasift.models.base import Model
+from taxasift.models.forest import CLASS_WEIGHT
+from taxasift.models.scaling import Scaling
+from taxasift.splitting import Split, k_fold
+from taxasift.types import Matrix
+
+INNER_FOLDS = 3
+
+# The search walks from the strongest penalty down, and stops after this many steps without gain,
+# since weak penalties take longest to fit.
+_PATIENCE = 2
+
+
+class Penalised(Model):
+    """A scikit-learn solver between a standardisation and a search for its penalty.
+
+    Subclasses store `standardise`, `random_state`, and `alpha` or `C`. Where that penalty is None
+    it is chosen on inner folds, which keep the `groups` given to `fit` whole.
+    """
+
+    _parameter_constraints: ClassVar[dict[str, Any]] = {
+        **Model._parameter_constraints,
+        **CLASS_WEIGHT,
+        "standardise": ["boolean"],
+        "alpha": [Interval(Real, 0, None, closed="left"), None],
+        "C": [Interval(Real, 0, None, closed="neither"), None],
+    }
+    standardise: bool
+
+    def fit(self, X: Matrix, y: Any, groups: Any = None) -> Self:
+        X, y = self._check_training_data(X, y)
+        classifies = is_classifier(self)
+        if classifies and len(self.classes_) < 2:
+            raise ValueError("The training samples hold only one class.")
+        self.scaling_ = Scaling.learn(X) if self.standardise else None
+        self.seed_ = self._seed()
+        splits = k_fold(y, groups, n_folds=INNER_FOLDS, stratify=classifies, seed=self.seed_)
+        if classifies:
+            splits = [split for split in splits if len(np.unique(y[split[0]])) > 1]
+        self._fit_scaled(self._scale(X), y, splits)
+        return self
+
+    def _fit_scaled(self, X: sparse.csr_array, y: np.ndarray, splits: list[Split]) -> None:
+        raise NotImplementedError
+
+    def _scale(self, X: Matrix) -> sparse.csr_array:
+        return with_short_indices(self.scaling_.apply(X) if self.scaling_ else X)
+
+    def _scaled_new_data(self, X: Matrix) -> sparse.csr_array:
+        return self._scale(self._check_new_data(X))
+
+    def _class_weights(self, y: np.ndarray) -> np.ndarray:
+        """Each sample's weight, from the classes that are present among them."""
+        class_weight = getattr(self, "class_weight", None)
+        if isinstance(class_weight, dict):
+            return np.array([class_weight.get(label, 1.0) for label in self.classes_])[y]
+        return compute_sample_weight(class_weight, y) if class_weight else np.ones(len(y))
+
+    def _log_loss(self, y: np.ndarray, probabilities: np.ndarray, seen: np.ndarray) -> float:
+        """The weighted loss of probabilities whose columns are the classes `seen` in training."""
+        of_truth = (probabilities * (y[:, None] == seen)).sum(axis=1)
+        return -float(self._class_weights(y) @ np.log(np.maximum(of_truth, 1e-4)))
+
+
+def choose_penalty(
+    candidates: Sequence[float], splits: list[Split], loss: Callable[..., float]
+) -> float:
+    """The candidate with the least `loss(candidate, train, test)`; the middle one without folds."""
+    if not splits:
+        return candidates[len(candidates) // 2]
+    losses: list[float] = []
+    for candidate in candidates:
+        losses.append(sum(loss(candidate, train, test) for train, test in splits))
+        if len(losses) - np.argmin(losses) > _PATIENCE:
+            break
+    return candidates[np.argmin(losses)]

@@ -1,0 +1,121 @@
+"""Support vector machines with an RBF kernel, computed once for all inner folds and penalties."""
+
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+from scipy.optimize import minimize_scalar
+from scipy.special import softmax
+from sklearn.base import RegressorMixin
+from sklearn.svm import SVC, SVR
+
+from taxasift.kernels import rbf_kernel, squared_distances, typical_distance
+from taxasift.models.base import MostProbableClass
+from taxasift.models.penalised import Penalised, choose_penalty
+from taxasift.splitting import Split
+from taxasift.types import Matrix
+
+_CANDIDATES = (0.3, 1.0, 3.0, 10.0, 30.0, 100.0)
+
+
+class SupportVectors(Penalised):
+    """The kernel's width is the mean squared distance between training samples.
+
+    Without `standardise` it is scikit-learn's default width instead.
+    """
+
+    def _learn_kernel(self, X: sparse.csr_array) -> np.ndarray:
+        self.X_ = X
+        distances = squared_distances(X)
+        if self.standardise:
+            self.width_ = typical_distance(distances)
+        else:
+            self.width_ = X.shape[1] * (X.power(2).mean() - X.mean() ** 2) or 1.0
+        return rbf_kernel(distances, self.width_)
+
+    def _kernel(self, X: Matrix) -> np.ndarray:
+        return rbf_kernel(squared_distances(self._scaled_new_data(X), self.X_), self.width_)
+
+
+class SVMRegressor(RegressorMixin, SupportVectors):
+    """Support vector regression. `standardise` covers the target too. See `Penalised`."""
+
+    def __init__(
+        self, C: float | None = None, *, standardise: bool = True, random_state: Any = None
+    ) -> None:
+        self.C = C
+        self.standardise = standardise
+        self.random_state = random_state
+
+    def _fit_scaled(self, X: sparse.csr_array, y: np.ndarray, splits: list[Split]) -> None:
+        kernel = self._learn_kernel(X)
+        self.y_scale_ = (y.std() or 1.0) if self.standardise else 1.0
+        y = y / self.y_scale_
+
+        def loss(C: float, train: np.ndarray, test: np.ndarray) -> float:
+            solver = SVR(C=C, kernel="precomputed").fit(kernel[train][:, train], y[train])
+            return np.square(solver.predict(kernel[test][:, train]) - y[test]).sum()
+
+        self.C_ = self.C or choose_penalty(_CANDIDATES, splits, loss)
+        self.solver_ = SVR(C=self.C_, kernel="precomputed").fit(kernel, y)
+
+    def predict(self, X: Matrix) -> np.ndarray:
+        kernel = self._kernel(X)
+        return self.solver_.predict(kernel) * self.y_scale_
+
+
+class SVMClassifier(MostProbableClass, SupportVectors):
+    """Support vector classification. See `Penalised`.
+
+    Probabilities are a softmax of the decision values, with a sharpness fitted on the inner
+    folds. Unlike Platt's they never contradict the predicted class, and they respect groups.
+    """
+
+    def __init__(
+        self,
+        C: float | None = None,
+        *,
+        standardise: bool = True,
+        class_weight: str | dict | None = "balanced",
+        random_state: Any = None,
+    ) -> None:
+        self.C = C
+        self.standardise = standardise
+        self.class_weight = class_weight
+        self.random_state = random_state
+
+    def _fit_scaled(self, X: sparse.csr_array, y: np.ndarray, splits: list[Split]) -> None:
+        kernel = self._learn_kernel(X)
+        held_out: dict[float, list[tuple[np.ndarray, ...]]] = {}
+
+        def solve(C: float, kernel: np.ndarray, y: np.ndarray) -> SVC:
+            solver = SVC(C=C, kernel="precomputed", random_state=self.seed_)
+            return solver.fit(kernel, y, self._class_weights(y))
+
+        def loss(C: float, train: np.ndarray, test: np.ndarray) -> float:
+            solver = solve(C, kernel[train][:, train], y[train])
+            decisions = _decisions(solver, kernel[test][:, train])
+            held_out.setdefault(C, []).append((y[test], decisions, solver.classes_))
+            is_wrong = solver.classes_[decisions.argmax(axis=1)] != y[test]
+            return self._class_weights(y[test]) @ is_wrong
+
+        def log_loss(sharpness: float) -> float:
+            return sum(
+                self._log_loss(truth, softmax(sharpness * decisions, axis=1), seen)
+                for truth, decisions, seen in held_out[self.C_]
+            )
+
+        self.C_ = choose_penalty([self.C] if self.C else _CANDIDATES, splits, loss)
+        self.solver_ = solve(self.C_, kernel, y)
+        self.sharpness_ = 1.0
+        if splits:
+            self.sharpness_ = minimize_scalar(log_loss, bounds=(0.05, 6), options={"xatol": 0.01}).x
+
+    def predict_proba(self, X: Matrix) -> np.ndarray:
+        kernel = self._kernel(X)
+        return softmax(self.sharpness_ * _decisions(self.solver_, kernel), axis=1)
+
+
+def _decisions(solver: SVC, kernel: np.ndarray) -> np.ndarray:
+    values = solver.decision_function(kernel)
+    return np.c_[-values, values] if values.ndim == 1 else values

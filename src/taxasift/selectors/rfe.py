@@ -1,0 +1,117 @@
+"""Recursive feature elimination."""
+
+from collections.abc import Callable
+from typing import Any, ClassVar
+
+import numpy as np
+from scipy import sparse
+from sklearn.base import clone
+from sklearn.feature_selection._base import _get_feature_importances
+from sklearn.utils._param_validation import HasMethods, Interval, RealNotInt
+
+from taxasift.fitting import fit_with_context
+from taxasift.models import MODELS
+from taxasift.models.base import COUNT
+from taxasift.models.forest import Forest
+from taxasift.selectors.base import Ranking, TaxonSelector, Training, best_first
+from taxasift.trees import SortedColumns
+
+Importances = Callable[[np.ndarray], np.ndarray]
+
+
+class RFE(TaxonSelector):
+    """Fit a model, drop its least important taxa, and repeat until `n_features` are left.
+
+    The order is that of elimination, reversed, and a taxon's score is the number of taxa that
+    it outlasted. A run down to few taxa thus also gives the result for every larger number.
+
+    Parameters
+    ----------
+    step : float or int
+        Taxa dropped per round, as a share of the starting number or as a number.
+    estimator : estimator with `feature_importances_` or `coef_`, optional
+        By default a random forest.
+    """
+
+    eliminates = True
+    _parameter_constraints: ClassVar[dict[str, Any]] = {
+        **TaxonSelector._parameter_constraints,
+        "n_features": [COUNT],
+        "step": [COUNT, Interval(RealNotInt, 0, 1, closed="neither")],
+        "estimator": [HasMethods("fit"), None],
+        "random_state": ["random_state"],
+    }
+    n_features: int
+
+    def __init__(
+        self,
+        n_features: int = 100,
+        *,
+        step: float = 0.05,
+        estimator: Any = None,
+        task: str = "auto",
+        random_state: Any = None,
+    ) -> None:
+        super().__init__(n_features, task=task)
+        self.step = step
+        self.estimator = estimator
+        self.random_state = random_state
+
+    def _rank(self, training: Training) -> Ranking:
+        model = self.estimator
+        if model is None:
+            model = MODELS["random_forest"][training.task](random_state=self.random_state)
+        by_forest = isinstance(model, Forest) and not getattr(model, "class_weight", None)
+        importances = (_forest_importances if by_forest else _refitted_importances)(model, training)
+
+        n_left = n_taxa = training.X.shape[1]
+        step = int(self.step) if self.step >= 1 else max(1, int(self.step * n_taxa))
+        # Most taxa tie at no importance in the early rounds. The rarest of them go first, since
+        # they are the least likely to matter later.
+        order = best_first((training.X != 0).sum(axis=0))
+        while True:
+            left = order[:n_left]
+            order[:n_left] = left[best_first(importances(left))]
+            n_left -= step
+            if n_left <= self.n_features:
+                break
+        scores = np.empty(n_taxa)
+        scores[order] = np.arange(n_taxa)[::-1]
+        return Ranking(scores, order)
+
+
+def _refitted_importances(model: Any, training: Training) -> Importances:
+    def importances(left: np.ndarray) -> np.ndarray:
+        fitted = fit_with_context(clone(model), training.X[:, left], training.y, training.groups)
+        return _get_feature_importances(fitted, "auto", "square")
+
+    return importances
+
+
+def _forest_importances(forest: Forest, training: Training) -> Importances:
+    """Refit one of our forests on fewer and fewer columns, sorting the table only once.
+
+    Where trees weigh every column at every node, a tree that uses none of the dropped columns is
+    what a refit would grow again, so only the other trees are regrown.
+    """
+    forest._validate_params()
+    n_samples, n_taxa = training.X.shape
+    columns = SortedColumns.of(training.X)
+    rng = np.random.default_rng(forest._seed())
+    bags = forest.draw_bags(np.ones(n_samples), rng)
+    drops = sparse.csr_array((len(bags), n_taxa))
+
+    def importances(left: np.ndarray) -> np.ndarray:
+        nonlocal bags, drops
+        use = np.bincount(left, minlength=n_taxa) > 0
+        is_stale = np.ones(len(bags), dtype=bool)
+        if forest.weighs_all_columns() and len(left) < n_taxa:
+            is_stale = np.diff(drops[:, ~use].indptr) > 0
+        if is_stale.any():
+            trees = forest.grow(columns, training.y, bags[is_stale], rng, use)
+            regrown = trees.impurity_drops(n_taxa, as_shares=True)
+            drops = sparse.vstack([drops[~is_stale], regrown], format="csr")
+            bags = np.vstack([bags[~is_stale], bags[is_stale]])
+        return drops.sum(axis=0)[left]
+
+    return importances

@@ -1,0 +1,213 @@
+"""The kernel that grows trees depth first.
+
+A node searches a list of entries that it inherits from an ancestor, in which rows outside the
+node weigh nothing. It makes a shorter list only where that will pay for itself, so a split that
+peels off a few samples costs no copy, and neither does a forest that draws few columns per node.
+"""
+
+import numpy as np
+
+from taxasift.trees.entries import COLUMN_SHIFT, ROW_MASK, SIDE_SHIFT, inner_kernel, kernel
+from taxasift.trees.gathering import (
+    copy_members,
+    draw_columns,
+    index_columns,
+    random_bits,
+    value_of,
+)
+from taxasift.trees.scanning import BLOCK, best_split, pack_rows
+
+# A node shortens its list once it has under this share of the list's rows, provided that its
+# subtree is expected to read the list more than this many times.
+_SHORTEN_BELOW = 0.75
+_READS_WORTH_A_COPY = 4.0
+
+
+@inner_kernel
+def _describe(rows: np.ndarray, target: np.ndarray, weight: np.ndarray, value: np.ndarray) -> float:
+    """Write a node's mean (one value) or class shares (several), and return its weight."""
+    total = 0.0
+    for k in range(len(value)):
+        value[k] = 0.0
+    for row in rows:
+        total += weight[row]
+        if len(value) == 1:
+            value[0] += weight[row] * target[row]
+        else:
+            value[int(target[row])] += weight[row]
+    for k in range(len(value)):
+        value[k] /= total
+    return total
+
+
+@inner_kernel
+def _distinct_targets(rows: np.ndarray, target: np.ndarray) -> int:
+    """1, 2, or 3 for any more."""
+    first = second = target[rows[0]]
+    for row in rows:
+        if target[row] != first and target[row] != second:
+            if second != first:
+                return 3
+            second = target[row]
+    return 1 if first == second else 2
+
+
+@inner_kernel
+def _mark_prefix(
+    entries: np.ndarray,
+    first: int,
+    end: int,
+    last: int,
+    member: np.ndarray,
+    n_rows: int,
+    values: np.ndarray,
+    origins: np.ndarray,
+) -> float:
+    """Mark the rows of the prefix that ends at `last` with 2; return the midpoint beyond it."""
+    column, side = entries[last] >> COLUMN_SHIFT, entries[last] >> SIDE_SHIFT
+    sign = -1.0 if side & 1 else 1.0
+    i = last
+    while i > first and entries[i - 1] >> COLUMN_SHIFT == column:
+        i -= 1
+    inside, outside, seen = np.inf, -np.inf, 0
+    while i < end and entries[i] >> COLUMN_SHIFT == column:
+        row = entries[i] & ROW_MASK
+        if member[row]:
+            seen += 1
+            distance = sign * value_of(entries[i], values, origins)
+            if i <= last and entries[i] >> SIDE_SHIFT == side:
+                member[row] = 2
+                inside = min(inside, distance)
+            else:
+                outside = max(outside, distance)
+        i += 1
+    if seen < n_rows:
+        outside = max(outside, 0.0)
+    return sign * (inside + outside) / 2
+
+
+@kernel
+def grow_trees(
+    entries: np.ndarray,
+    n_entries: int,
+    spans: np.ndarray,
+    n_columns: int,
+    values: np.ndarray,
+    origins: np.ndarray,
+    targets: np.ndarray,
+    weights: np.ndarray,
+    n_drawn: int,
+    max_depth: int,
+    min_split: int,
+    min_leaf: int,
+    random_cuts: bool,
+    state: np.ndarray,
+    integers: np.ndarray,
+    member: np.ndarray,
+    pending: np.ndarray,
+    by_class: np.ndarray,
+    gains: np.ndarray,
+    gain_bits: np.ndarray,
+    cuts: np.ndarray,
+    feature: np.ndarray,
+    threshold: np.ndarray,
+    left: np.ndarray,
+    value: np.ndarray,
+    node_weight: np.ndarray,
+    roots: np.ndarray,
+) -> int:
+    """Grow one tree per item of `roots` and return the number of nodes. `Grower` is the caller.
+
+    `targets` and `weights` have one row per tree, or one for all. The arguments from `integers`
+    to `cuts` are working memory, and those after them are the output.
+    """
+    n_samples = weights.shape[1]
+    order, packed = integers[:n_samples], integers[n_samples : 2 * n_samples]
+    sums = integers[2 * n_samples : 3 * n_samples + BLOCK]
+    draws_at_nodes = n_drawn < n_columns or random_cuts
+    n_nodes = 0
+    for tree in range(len(roots)):
+        target, weight = targets[tree % len(targets)], weights[tree % len(weights)]
+        in_bag = 0
+        for row in range(n_samples):
+            order[in_bag] = row
+            in_bag += weight[row] > 0
+        roots[tree] = n_nodes
+        for k, field in enumerate((n_nodes, 0, in_bag, 0, 0, n_entries, 0, n_columns, n_samples)):
+            pending[0, k] = field
+        n_nodes += 1
+        n_pending = 1
+        while n_pending:
+            n_pending -= 1
+            node, low, high, depth, first, end, first_span, end_span, listed = pending[n_pending]
+            rows = order[low:high]
+            n_rows = high - low
+            node_weight[node] = _describe(rows, target, weight, value[node])
+            feature[node], threshold[node], left[node] = -1, 0.0, -1
+            if depth >= max_depth or n_rows < max(min_split, 2 * min_leaf):
+                continue
+            distinct = _distinct_targets(rows, target)
+            if distinct == 1:
+                continue
+
+            for row in rows:
+                member[row] = 1
+            total = pack_rows(rows, target, weight, packed)
+            if (
+                n_rows < _SHORTEN_BELOW * listed
+                and n_rows * n_drawn > _READS_WORTH_A_COPY * n_columns
+                and (depth > 0 or draws_at_nodes)
+                and end + 2 * (end - first) < len(entries)
+                and 2 * end_span - first_span < len(spans)
+            ):
+                first, end, listed = end, copy_members(entries, first, end, end, member), n_rows
+                if draws_at_nodes:
+                    first_span, end_span = (
+                        end_span,
+                        index_columns(entries, first, end, spans, end_span),
+                    )
+
+            search_first, search_end = first, end
+            if draws_at_nodes or depth == 0:
+                # Columns that have left the list are constant here, and take their share of draws.
+                share = n_drawn * (end_span - first_span) / n_columns
+                wanted = int(share + random_bits(state) / 2.0**32)
+                search_first = end
+                search_end = draw_columns(
+                    entries, spans[first_span:end_span], wanted, end, member, n_rows,
+                    random_cuts, values, origins, cuts, state,
+                )  # fmt: skip
+                if not draws_at_nodes:
+                    # All columns, shuffled once per tree so that ties fall at random.
+                    first, end, listed = search_first, search_end, n_rows
+
+            # Between two classes, Gini impurity ranks splits as squared error does.
+            many_classes = value.shape[1] > 1 and distinct > 2
+            last = best_split(
+                entries, search_first, search_end, rows, target, packed, total,
+                many_classes, min_leaf, by_class, sums, gains, gain_bits,
+            )  # fmt: skip
+            if last >= 0:
+                feature[node] = entries[last] >> COLUMN_SHIFT
+                midpoint = _mark_prefix(
+                    entries, search_first, search_end, last, member, n_rows, values, origins
+                )
+                threshold[node] = cuts[feature[node]] if random_cuts else midpoint
+                left[node] = n_nodes
+                goes_left = 2 if entries[last] >> SIDE_SHIFT & 1 else 1
+                middle = low
+                for i in range(low, high):
+                    row = order[i]
+                    order[i] = order[middle]
+                    order[middle] = row
+                    middle += member[row] == goes_left
+                for start, stop in ((low, middle), (middle, high)):
+                    for k, field in enumerate(
+                        (n_nodes, start, stop, depth + 1, first, end, first_span, end_span, listed)
+                    ):
+                        pending[n_pending, k] = field
+                    n_nodes += 1
+                    n_pending += 1
+            for row in rows:
+                member[row] = packed[row] = 0
+    return n_nodes

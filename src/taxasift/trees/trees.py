@@ -1,0 +1,124 @@
+"""Grown trees: routing samples to leaves, and crediting columns."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from scipy import sparse
+
+from taxasift.trees.entries import ROW_MASK, kernel
+from taxasift.trees.sorted_columns import SortedColumns
+from taxasift.types import Matrix
+
+_CELLS_PER_BATCH = 1 << 20
+
+
+@dataclass(frozen=True)
+class Trees:
+    """The nodes of several trees, end to end.
+
+    A sample goes to node `left` if its value of `feature` is at most `threshold`, and otherwise
+    to `left + 1`. Leaves have feature -1. `value` has one row per node.
+    """
+
+    roots: np.ndarray
+    feature: np.ndarray
+    threshold: np.ndarray
+    left: np.ndarray
+    value: np.ndarray
+    weight: np.ndarray
+
+    @classmethod
+    def join(cls, parts: list[Self]) -> Self:
+        sizes = np.array([len(part.left) for part in parts])
+        offsets = np.cumsum(sizes) - sizes
+        arrays = {
+            name: np.concatenate([getattr(part, name) for part in parts]) for name in vars(parts[0])
+        }
+        arrays["roots"] += np.repeat(offsets, [len(part.roots) for part in parts])
+        arrays["left"] += np.repeat(offsets, sizes) * (arrays["feature"] >= 0)
+        return cls(**arrays)
+
+    def leaves(self, X: Matrix) -> np.ndarray:
+        """The leaf of each sample in each tree, of shape (n_samples, n_trees)."""
+        used = np.unique(self.feature[self.feature >= 0])
+        position = np.full(X.shape[1] + 1, -1)
+        position[used] = np.arange(len(used))
+        feature = position[self.feature]
+        X = X.tocsr()[:, used] if sparse.issparse(X) else X[:, used]
+        leaves = np.empty((X.shape[0], len(self.roots)), np.int64)
+        step = _CELLS_PER_BATCH // (len(used) + 1) + 1
+        for first in range(0, len(leaves), step):
+            batch = X[first : first + step].astype(np.float32)
+            batch = np.ascontiguousarray(batch.toarray() if sparse.issparse(batch) else batch)
+            # Arrays that were memory-mapped on loading are read-only, which numba types apart.
+            nodes = (np.require(a, None, "W") for a in (self.roots, self.threshold, self.left))
+            _descend(batch, feature, *nodes, leaves[first : first + step])
+        return leaves
+
+    def training_leaves(self, columns: SortedColumns) -> np.ndarray:
+        """Leaves of shape (n_trees, n_samples), without the slicing that boosting cannot afford."""
+        leaves = np.repeat(self.roots[:, None], columns.n_rows, axis=1)
+        table = (columns.entries, columns.values, columns.origins, columns.sizes)
+        _divide(*table, self.feature, self.roots, self.threshold, self.left, leaves)
+        return leaves
+
+    def sum_values(self, leaves: np.ndarray) -> np.ndarray:
+        """Each sample's sum of leaf values, of shape (n_samples, n_values)."""
+        starts = np.arange(len(leaves) + 1) * leaves.shape[1]
+        shape = (len(leaves), len(self.value))
+        return sparse.csr_array((np.ones(leaves.size), leaves.ravel(), starts), shape) @ self.value
+
+    def impurity_drops(self, n_columns: int, *, as_shares: bool) -> sparse.csr_array:
+        """The fall in weighted impurity by tree and column, optionally as shares of each tree's."""
+        splits = np.flatnonzero(self.feature >= 0)
+        left, right = self.left[splits], self.left[splits] + 1
+        distance = np.square(self.value[left] - self.value[right]).sum(axis=1)
+        drops = distance * self.weight[left] * self.weight[right] / self.weight[splits]
+        tree = np.searchsorted(self.roots, splits, side="right") - 1
+        if as_shares:
+            drops = drops / np.maximum(np.bincount(tree, drops), np.finfo(float).tiny)[tree]
+        return sparse.csr_array((drops, (tree, self.feature[splits])), (len(self.roots), n_columns))
+
+
+@kernel
+def _descend(
+    X: np.ndarray,
+    feature: np.ndarray,
+    roots: np.ndarray,
+    threshold: np.ndarray,
+    left: np.ndarray,
+    leaves: np.ndarray,
+) -> None:
+    for tree in range(len(roots)):
+        for row in range(len(X)):
+            node = roots[tree]
+            while feature[node] >= 0:
+                node = left[node] + (X[row, feature[node]] > threshold[node])
+            leaves[row, tree] = node
+
+
+@kernel
+def _divide(
+    entries: np.ndarray,
+    values: np.ndarray,
+    origins: np.ndarray,
+    sizes: np.ndarray,
+    feature: np.ndarray,
+    roots: np.ndarray,
+    threshold: np.ndarray,
+    left: np.ndarray,
+    leaves: np.ndarray,
+) -> None:
+    tree = -1
+    for node in range(len(feature)):  # parents come before their children
+        tree += tree + 1 < len(roots) and node == roots[tree + 1]
+        if feature[node] < 0:
+            continue
+        at = leaves[tree]
+        for i in range(origins[feature[node]], origins[feature[node]] + sizes[feature[node]]):
+            row = entries[i] & ROW_MASK
+            at[row] = left[node] + (values[i] > threshold[node]) if at[row] == node else at[row]
+        child_of_zeros = left[node] + (threshold[node] < 0)
+        for row in range(len(at)):
+            at[row] = child_of_zeros if at[row] == node else at[row]
