@@ -2,16 +2,16 @@
 
 from abc import abstractmethod
 from dataclasses import dataclass
-from numbers import Integral
 from typing import Any, ClassVar, Self
 
 import numpy as np
 from sklearn.base import BaseEstimator
 from sklearn.feature_selection import SelectorMixin
 from sklearn.utils import Tags, check_consistent_length
-from sklearn.utils._param_validation import Interval, StrOptions
+from sklearn.utils._param_validation import StrOptions
 from sklearn.utils.validation import check_is_fitted, validate_data
 
+from taxasift.models.base import COUNT
 from taxasift.selectors.columns import canonical, means_and_squares
 from taxasift.selectors.targets import encode_target
 from taxasift.transforms.entries import refuse_negative
@@ -30,6 +30,8 @@ class Training:
         Floats, or class numbers from 0.
     means, squares : ndarray of shape (n_taxa,)
         Each column's mean, and its sum of squared deviations from that mean.
+    varying : ndarray of bool
+        Which of the caller's columns these are.
     """
 
     X: Matrix
@@ -38,6 +40,13 @@ class Training:
     groups: np.ndarray | None
     means: np.ndarray
     squares: np.ndarray
+    varying: np.ndarray
+
+    def for_all_columns(self, values: np.ndarray, constant: float = 0.0) -> np.ndarray:
+        """One value per column of the caller's table."""
+        spread = np.full(len(self.varying), constant)
+        spread[self.varying] = values
+        return spread
 
 
 @dataclass(frozen=True)
@@ -69,6 +78,11 @@ def best_first(scores: np.ndarray) -> np.ndarray:
     return keys & 0xFFFFFFFF
 
 
+def chosen_first(scores: np.ndarray, order: np.ndarray, chosen: np.ndarray) -> Ranking:
+    """The columns that a selector's own rule chose and then the others, both in `order`."""
+    return Ranking(scores, order[np.argsort(~chosen[order], kind="stable")], int(chosen.sum()))
+
+
 class TaxonSelector(SelectorMixin, BaseEstimator):
     """Base class of the selectors. A subclass implements `_rank`.
 
@@ -93,7 +107,7 @@ class TaxonSelector(SelectorMixin, BaseEstimator):
     _positive_only: ClassVar[bool] = False
     _needs_target: ClassVar[bool] = True
     _parameter_constraints: ClassVar[dict[str, Any]] = {
-        "n_features": [Interval(Integral, 1, None, closed="left"), None],
+        "n_features": [COUNT, None],
         "task": [StrOptions({"auto", "regression", "classification"})],
     }
 
@@ -121,21 +135,18 @@ class TaxonSelector(SelectorMixin, BaseEstimator):
         check_consistent_length(X, target, groups)
 
         means, squares = means_and_squares(X)
-        varying = np.flatnonzero(squares > 0)
-        if len(varying) < X.shape[1]:
-            X, means, squares = X[:, varying], means[varying], squares[varying]
-        ranking = Ranking(np.zeros(0))
-        if len(varying):
-            ranking = self._rank(Training(X, target, task, groups, means, squares))
-        self._store(ranking, varying)
-        return self
+        varying = squares > 0
+        columns = np.flatnonzero(varying)
+        if not varying.all():
+            X, means, squares = X[:, columns], means[columns], squares[columns]
+        training = Training(X, target, task, groups, means, squares, varying)
+        ranking = self._rank(training) if len(columns) else Ranking(np.zeros(0))
 
-    def _store(self, ranking: Ranking, varying: np.ndarray) -> None:
-        self.scores_ = np.zeros(self.n_features_in_)
-        self.scores_[varying] = ranking.scores
         order = best_first(ranking.scores) if ranking.order is None else ranking.order
-        self.order_ = varying[order]
+        self.scores_ = training.for_all_columns(ranking.scores)
+        self.order_ = columns[order]
         self.n_selected_ = len(order[: self.n_features or ranking.n_kept])
+        return self
 
     def _get_support_mask(self) -> np.ndarray:
         check_is_fitted(self)

@@ -19,7 +19,7 @@ def column_blocks(X: Matrix) -> Iterator[sparse.csc_array]:
         X = X.tocsc()
     starts = X.indptr if sparse.issparse(X) else np.arange(X.shape[1] + 1) * X.shape[0]
     firsts = np.searchsorted(starts, np.arange(0, starts[-1], ENTRIES_PER_BLOCK))
-    for first, end in pairwise(np.unique([*firsts, X.shape[1]])):
+    for first, end in pairwise(np.unique([0, *firsts, X.shape[1]])):
         block = X[:, first:end]
         yield block if sparse.issparse(X) else compress_rows(np.ascontiguousarray(block.T)).T
 

@@ -1,15 +1,19 @@
 """The target as selectors see it."""
 
+from numbers import Integral
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy.stats import rankdata
 from sklearn.utils import column_or_1d
+from sklearn.utils._param_validation import Interval
 
 from taxasift.errors import InputError
 from taxasift.types import Task
 
 MOST_INFERRED_CLASSES = 20
+TARGET_BINS = {"target_bins": [Interval(Integral, 2, 100, closed="both")]}
 
 
 def encode_target(
@@ -52,3 +56,15 @@ def _task_of_numbers(levels: np.ndarray, n_samples: int, supported: tuple[Task, 
         return supported[0]
     few = len(levels) <= max(2, min(MOST_INFERRED_CLASSES, n_samples / 2))
     return "classification" if few else "regression"
+
+
+def as_classes(y: np.ndarray, task: Task, n_bins: int) -> np.ndarray:
+    """Class numbers from 0: the classes themselves, or quantile bins of a numeric target."""
+    if task == "classification":
+        return y
+    return np.unique(quantile_bins(rankdata(y), len(y), n_bins), return_inverse=True)[1]
+
+
+def quantile_bins(ranks: np.ndarray, n_values: Any, n_bins: int) -> np.ndarray:
+    """Bins from 0, of about equal size. Tied values have one mean rank, and so one bin."""
+    return ((ranks - 0.5) * n_bins / n_values).astype(np.intp)

@@ -4,6 +4,9 @@ from taxasift.transforms.aggregate import Aggregate
 from taxasift.transforms.base import TableTransform
 from taxasift.transforms.chain import TransformChain
 from taxasift.transforms.logarithms import CLR, RCLR, Log
+from taxasift.transforms.nmf import NMF
+from taxasift.transforms.pca import PCA
+from taxasift.transforms.pcoa import PCoA
 from taxasift.transforms.prevalence import Prevalence
 from taxasift.transforms.rarefied import Rarefied
 from taxasift.transforms.scaling import Counts, Hellinger, Presence, Relative
@@ -19,6 +22,9 @@ TRANSFORMS: dict[str, type[TableTransform]] = {
     "rarefied": Rarefied,
     "aggregate": Aggregate,
     "prevalence": Prevalence,
+    "pca": PCA,
+    "nmf": NMF,
+    "pcoa": PCoA,
 }
 
 __all__ = ["TRANSFORMS", "TableTransform", "TransformChain"]

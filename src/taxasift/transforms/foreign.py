@@ -5,20 +5,14 @@ from typing import Any, ClassVar
 import numpy as np
 import pandas as pd
 from sklearn.base import ClassNamePrefixFeaturesOutMixin, clone
-from sklearn.utils import check_array, get_tags
+from sklearn.utils import check_array
 from sklearn.utils._param_validation import HasMethods
 
 from taxasift.errors import InputError
-from taxasift.matrices import dense
+from taxasift.fitting import as_accepted, call_with_context, fit_with_context
 from taxasift.transforms.base import TableTransform
 from taxasift.transforms.entries import tidy
 from taxasift.types import Matrix
-
-
-def in_accepted_form(estimator: Any, X: Matrix) -> Matrix:
-    """`X`, made dense unless the estimator's tags say that it takes sparse input."""
-    takes_sparse = hasattr(estimator, "__sklearn_tags__") and get_tags(estimator).input_tags.sparse
-    return X if takes_sparse else dense(X)
 
 
 class Foreign(TableTransform):
@@ -46,19 +40,17 @@ class Foreign(TableTransform):
 
     def fit_transform(self, X: Matrix, y: Any = None, totals: Any = None) -> Matrix:
         X, totals = self._checked(X, totals, reset=True)
-        self.transformer_ = clone(self.transformer, safe=False)
-        self.transformer_.fit(self._own_copy(X), y)
+        self.transformer_ = clone(self.transformer)
+        # Copies, because some transformers work in place and other threads read the same table.
+        fit_with_context(self.transformer_, X.copy(), y, totals=totals)
         output = self._apply(X, totals)
         self.n_outputs_ = output.shape[1]
         return output
 
-    def _own_copy(self, X: Matrix) -> Matrix:
-        # Some transformers work in place, and other threads read the same table.
-        accepted = in_accepted_form(self.transformer, X)
-        return X.copy() if accepted is X else accepted
-
     def _apply(self, X: Matrix, totals: np.ndarray) -> Matrix:
-        output = self.transformer_.transform(self._own_copy(X))
+        output = call_with_context(
+            self.transformer_.transform, as_accepted(self.transformer_, X.copy()), totals=totals
+        )
         return tidy(check_array(output, accept_sparse="csr", dtype=np.float64))
 
     def _names_after(self, names: np.ndarray) -> np.ndarray:

@@ -72,9 +72,10 @@ class Rarefied(TableTransform):
 
 def _check_reads(X: sparse.csr_array, totals: np.ndarray) -> None:
     if not whole_numbers(X):
+        fraction = X.data[X.data % 1 > 0][0]
         raise InputError(
-            f"rarefied needs whole read counts, but the table holds {X.data[X.data % 1 > 0][0]:.6g}."
-            " Use the raw counts, or another transform."
+            f"rarefied needs whole read counts, but the table holds {fraction:.6g}. "
+            "Use the raw counts, or another transform."
         )
     if totals.max() >= MOST_READS:
         raise InputError(

@@ -1,0 +1,55 @@
+"""Principal component analysis."""
+
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+from scipy.sparse.linalg import LinearOperator
+
+from taxasift.kernels import squared_distances
+from taxasift.transforms.reducer import FEW_SAMPLES, Reducer, classical_products, orient
+from taxasift.types import Matrix
+
+
+class PCA(Reducer):
+    """Project samples on the training samples' directions of largest variance.
+
+    It works among the samples, so a wide table is neither centred, copied nor made dense.
+
+    Attributes
+    ----------
+    components_ : ndarray of shape (n_components_, n_features_in_)
+    explained_variance_ : ndarray of shape (n_components_,)
+    """
+
+    needs_abundances = False
+    may_be_negative = True
+
+    def _learn(self, X: Matrix, totals: np.ndarray) -> None:
+        means = X.sum(axis=0) / X.shape[0]
+        squares, axes = self._principal_axes(_centred_products(X, means))
+        axes = (axes - axes.mean(axis=0)) / np.sqrt(squares)
+        self.components_ = orient(X.T @ axes).T
+        self.explained_variance_ = squares / (X.shape[0] - 1)
+        self.centre_ = self.components_ @ means
+
+    def _apply(self, X: Matrix, totals: np.ndarray) -> Matrix:
+        return X @ self.components_.T - self.centre_
+
+
+def _centred_products(X: Matrix, means: np.ndarray) -> Any:
+    n_samples, n_taxa = X.shape
+    if n_samples > FEW_SAMPLES and (sparse.issparse(X) or n_samples > n_taxa):
+
+        def times(vector: np.ndarray) -> np.ndarray:
+            product = X @ (X.T @ (vector - vector.mean()))
+            return product - product.mean()
+
+        return LinearOperator((n_samples, n_samples), times, dtype=np.float64)
+    if sparse.issparse(X):
+        return classical_products(squared_distances(X))
+    products = np.zeros((n_samples, n_samples))
+    for first in range(0, n_taxa, 4096):
+        centred = X[:, first : first + 4096] - means[first : first + 4096]
+        products += centred @ centred.T
+    return products

@@ -1,0 +1,64 @@
+"""Principal coordinates analysis."""
+
+from typing import Any, ClassVar
+
+import numpy as np
+from scipy import sparse
+from sklearn.utils._param_validation import StrOptions
+
+from taxasift.transforms.manhattan import manhattan, refuse_too_many_samples
+from taxasift.transforms.reducer import Reducer, classical_products, orient
+from taxasift.types import Matrix
+
+
+class PCoA(Reducer):
+    """Coordinates that best keep the training samples' dissimilarities.
+
+    New samples are placed by their dissimilarities to the training samples, with Gower's formula,
+    and move no axis. Axes with negative eigenvalues are left out.
+
+    Parameters
+    ----------
+    metric : {"braycurtis", "jaccard"}
+        Bray-Curtis on the values as they come, or Jaccard on presence.
+    """
+
+    may_be_negative = True
+    _parameter_constraints: ClassVar[dict[str, Any]] = {
+        **Reducer._parameter_constraints,
+        "metric": [StrOptions({"braycurtis", "jaccard"})],
+    }
+
+    def __init__(self, n_components: int = 20, *, metric: str = "braycurtis") -> None:
+        super().__init__(n_components)
+        self.metric = metric
+
+    def _learn(self, X: sparse.csr_array, totals: np.ndarray) -> None:
+        refuse_too_many_samples(X, self.name)
+        self.reference_ = self._compared(X)
+        squared = self._squared_dissimilarities(self.reference_)
+        self.mean_squared_ = squared.mean(axis=0)
+        self.eigenvalues_, axes = self._principal_axes(classical_products(squared))
+        self.embedding_ = orient(axes - axes.mean(axis=0)) * np.sqrt(self.eigenvalues_)
+
+    def _learn_and_apply(self, X: sparse.csr_array, totals: np.ndarray) -> Matrix:
+        self._learn(X, totals)
+        return self.embedding_.copy()
+
+    def _apply(self, X: sparse.csr_array, totals: np.ndarray) -> Matrix:
+        squared = self._squared_dissimilarities(self._compared(X))
+        squared -= self.mean_squared_
+        return squared @ (self.embedding_ / (-2 * self.eigenvalues_))
+
+    def _compared(self, X: sparse.csr_array) -> sparse.csr_array:
+        return X.sign() if self.metric == "jaccard" else X.copy()
+
+    def _squared_dissimilarities(self, X: sparse.csr_array) -> np.ndarray:
+        distances = manhattan(X, self.reference_, np.ones(X.shape[1]))
+        reference_sums = self.reference_.sum(axis=1)
+        for differences, own_sum in zip(distances, X.sum(axis=1), strict=True):
+            most = own_sum + reference_sums
+            if self.metric == "jaccard":
+                most = (most + differences) / 2
+            np.divide(differences, most, out=differences, where=most > 0)
+        return np.square(distances, out=distances)
