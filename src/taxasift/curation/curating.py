@@ -1,0 +1,178 @@
+"""Making the pair that is benchmarked out of a dataset and one target."""
+
+from collections import Counter
+
+import numpy as np
+import pandas as pd
+
+from taxasift.config.sources import Target
+from taxasift.curation.bins import bin_names, binned
+from taxasift.curation.dates import are_dates, as_quantities, as_times
+from taxasift.curation.filters import apply_filters, refuse_absent_values
+from taxasift.curation.groups import check_groups, group_labels, refuse_unnamed_groups
+from taxasift.curation.ledger import Bookkeeper, Ledger
+from taxasift.curation.targets import ordered_classes, target_labels, target_numbers, task_of
+from taxasift.curation.values import as_labels, metadata_column, numeric_share, without_missing
+from taxasift.errors import InputError, quote_some
+from taxasift.io.community import Community
+from taxasift.matrices import varying_columns
+from taxasift.pair import Pair
+from taxasift.table import CountTable
+
+
+def curate(
+    community: Community, dataset: str, name: str, target: Target, *, folds: int, time: str | None
+) -> tuple[Pair, Ledger]:
+    """Choose the samples and taxa for one target, and say why the others were dropped.
+
+    A class needs `folds` samples, and the pair twice as many. `time` names a column of dates or
+    numbers, for validation that runs forward in time.
+    """
+    try:
+        return _curate(Bookkeeper(community), dataset, name, target, folds, time)
+    except InputError as error:
+        raise InputError(f"{dataset}.{name}: {error}") from None
+
+
+def _curate(
+    book: Bookkeeper, dataset: str, name: str, target: Target, folds: int, time: str | None
+) -> tuple[Pair, Ledger]:
+    community = book.community
+    column = metadata_column(community, target.column).name
+    apply_filters(book, target)
+    values, classes = _target_values(book, target)
+    groups = times = None
+    if target.group is not None and str(target.group).lower() != "none":
+        groups = group_labels(book, target.group)
+        book.drop(groups == "", "no group")
+    if time is not None:
+        times = as_times(without_missing(book.column(time)))
+        book.drop(times.isna(), f"no value for {times.name}")
+    _refuse_too_few(book, folds)
+    if classes is not None:
+        classes = _common_classes(book, values, classes, target, folds)
+        _refuse_too_few(book, folds)
+
+    kept = book.kept
+    values = values[kept]
+    if values.nunique() < 2:
+        raise InputError(
+            f"{column!r} is {values.iloc[0]:g} in every sample. Choose another target."
+        )
+    labels = None if classes is None else values
+    if groups is not None:
+        check_groups(groups[kept], labels, book)
+    elif target.group is None:
+        refuse_unnamed_groups(community.metadata.loc[values.index].drop(columns=column), labels)
+
+    table = community.table.take_samples(np.flatnonzero(kept))
+    varying, constant_taxa = _varying_taxa(book, table)
+    pair = Pair(
+        dataset=dataset,
+        target=name,
+        task="regression" if classes is None else "classification",
+        table=table.take_taxa(varying),
+        totals=table.totals(),
+        scale=community.scale,
+        y=values.to_numpy(copy=True) if classes is None else pd.Index(classes).get_indexer(values),
+        classes=classes or [],
+        groups=None if groups is None else np.array(groups[kept].tolist(), dtype=str),
+        times=None if times is None else times[kept].to_numpy(copy=True),
+        covariates=_covariates(book, target, column),
+        log_target=target.log,
+        constant_taxa=constant_taxa,
+    )
+    return pair, book.close()
+
+
+def _target_values(book: Bookkeeper, target: Target) -> tuple[pd.Series, list[str] | None]:
+    """Numbers and None, or labels and their classes. Samples without a value are dropped."""
+    text = book.column(target.column)
+    task = task_of(text, target)
+    classes = None
+    if target.task is None and target.bins is None:
+        book.notes.append(f"The task was inferred from the values of {text.name!r}: {task}.")
+    if task == "classification" and target.bins is None:
+        members = [member for group in target.merge.values() for member in group]
+        refuse_absent_values(metadata_column(book.community, target.column), members, "merge")
+        values = target_labels(text, target)
+        is_missing = values == ""
+        classes = sorted(set(values) - {""})
+        if changed := sorted({(a, b) for a, b in zip(text, values, strict=True) if b and a != b}):
+            readings = ", ".join(f"{old!r} as {new!r}" for old, new in changed[:10])
+            book.notes.append(f"Labels were read together: {readings}.")
+    else:
+        values = target_numbers(text, target)
+        is_missing = values.isna()
+        if are_dates(text):
+            book.notes.append(f"The dates in {text.name!r} are counted in days since 1970-01-01.")
+        if target.log and (values <= 0).any():
+            raise InputError(
+                f"`log` needs values above zero, but sample {values.idxmin()!r} has "
+                f"{values.min():g} in {text.name!r}. Remove `log`, or drop such samples."
+            )
+        if target.bins is not None:
+            classes = bin_names(values, target.bins)
+            values = binned(values, classes)
+            book.notes.append(f"{text.name!r} was cut into classes: {'; '.join(classes)}.")
+    if spellings := sorted(set(text[is_missing]) - {""}):
+        book.notes.append(f"Read as missing in {text.name!r}: {quote_some(spellings, 10)}.")
+    book.drop(is_missing, f"no value for {text.name}")
+    return values, classes
+
+
+def _refuse_too_few(book: Bookkeeper, folds: int) -> None:
+    if (n_kept := book.kept.sum()) < 2 * folds:
+        raise InputError(
+            f"{n_kept} samples are left, but {folds} folds need {2 * folds}. Dropped: "
+            f"{book.losses()}. Loosen the filters, add samples or use fewer folds."
+        )
+
+
+def _common_classes(
+    book: Bookkeeper, labels: pd.Series, classes: list[str], target: Target, folds: int
+) -> list[str]:
+    """Drop the classes that cannot appear in every fold, and put the others in order."""
+    sizes = Counter(labels[book.kept])
+    rare = [name for name in classes if 0 < sizes[name] < folds]
+    common = [name for name in classes if sizes[name] >= folds]
+    if len(common) < 2:
+        found = ", ".join(f"{name!r} ({size})" for name, size in sizes.most_common(5))
+        raise InputError(
+            f"{labels.name!r} needs two classes of at least {folds} samples, one for each fold; "
+            f"its largest are {found}. Use `merge`, `bins` or fewer folds, or another target."
+        )
+    if rare:
+        book.drop(labels.isin(rare), f"class has fewer than {folds} samples")
+        book.notes.append(
+            f"Too rare for {folds} folds, and so dropped: {quote_some(rare, 10)}. "
+            "`merge` can join a rare class to another."
+        )
+    common = ordered_classes(common, target.positive)
+    if len(common) == 2:
+        book.notes.append(f"The positive class is {common[1]!r}.")
+    return common
+
+
+def _varying_taxa(book: Bookkeeper, table: CountTable) -> tuple[np.ndarray, list[str]]:
+    """The columns that differ between samples, and the taxa that are constant but present."""
+    varies = varying_columns(table.counts)
+    if not varies.any():
+        raise InputError("No taxon differs between the samples. Check the count table.")
+    is_present = table.counts.sum(axis=0) > 0
+    book.taxon_reasons[~is_present] = "absent from the kept samples"
+    book.taxon_reasons[is_present & ~varies] = "constant"
+    return np.flatnonzero(varies), table.taxa[is_present & ~varies].tolist()
+
+
+def _covariates(book: Bookkeeper, target: Target, target_column: str) -> pd.DataFrame:
+    columns = {}
+    for name in target.covariates:
+        text = without_missing(book.column(name), target.missing)[book.kept]
+        if text.name == target_column:
+            book.notes.append(f"{text.name!r} is the target, so it is not used as a covariate.")
+        elif are_dates(text) or numeric_share(text) >= 0.8:
+            columns[text.name] = as_quantities(text)
+        else:
+            columns[text.name] = as_labels(text).astype(str)
+    return pd.DataFrame(columns)

@@ -1,0 +1,85 @@
+"""Dates in their usual spellings, as days since 1970."""
+
+import re
+
+import pandas as pd
+
+from taxasift.curation.values import as_numbers
+from taxasift.errors import InputError
+
+_MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
+_DAY = (
+    rf"\d{{4}}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.](?:\d{{4}}|\d\d)|\d{{4}}[-/]\d\d"
+    rf"|\d\d?\W*{_MONTH}\W*(?:\d{{4}}|\d\d)|{_MONTH}\W*(?:\d\d?\W+)?\d{{4}}"
+)
+_DATE = re.compile(rf"({_DAY})(?:[T\s]+(\d\d?:\d\d.*))?", re.IGNORECASE)
+_LAYOUTS = (
+    *("%Y %m %d", "%Y %m", "%d %b %Y", "%d %b %y", "%b %d %Y", "%b %Y"),
+    *("%d %m %Y", "%d %m %y", "%m %d %Y", "%m %d %y"),
+)
+
+
+def are_dates(values: pd.Series) -> bool:
+    given = [value for value in values.unique() if value]
+    return 2 * sum(bool(_DATE.fullmatch(value)) for value in given) > len(given)
+
+
+def as_quantities(values: pd.Series) -> pd.Series:
+    """Numbers, or dates as days since 1970-01-01; NaN where empty."""
+    return _as_days(values) if are_dates(values) else as_numbers(values)
+
+
+def as_times(values: pd.Series) -> pd.Series:
+    """As `as_quantities`, but also "week 2" and "T10" where every value has the same word."""
+    words = {re.sub(r"[\s_]*\d+$", "", value).casefold() for value in values.unique() if value}
+    if len(words) == 1 and words.pop().isalpha():
+        values = values.map(lambda value: re.sub(r"^\D+", "", value))
+    return as_quantities(values)
+
+
+def _as_days(values: pd.Series) -> pd.Series:
+    given = [value for value in values.unique() if value]
+    matches = {value: match for value in given if (match := _DATE.fullmatch(value))}
+    words = pd.Series({value: _words(match[1]) for value, match in matches.items()})
+    readings = {
+        layout: pd.to_datetime(words, format=layout, errors="coerce") for layout in _LAYOUTS
+    }
+
+    def read(order: str) -> pd.Series:
+        other = "%m %d" if order == "%d %m" else "%d %m"
+        fitting = [dates for layout, dates in readings.items() if not layout.startswith(other)]
+        return pd.concat(fitting, axis=1).min(axis=1).reindex(given)
+
+    day_first, month_first = read("%d %m"), read("%m %d")
+    # Nobody writes the month first with dots.
+    is_dotted = all("." in match[1] for match in matches.values())
+    complete = [d for d in (day_first, month_first)[: 1 if is_dotted else 2] if d.notna().all()]
+    where = f"Column {values.name!r}"
+    if not complete:
+        best = max(day_first, month_first, key=pd.Series.count)
+        raise InputError(
+            f"{where} holds dates, but {best.index[best.isna()][0]!r} is no date or is not "
+            "written like the others. Write dates as 2024-01-31, or list it under `missing`."
+        )
+    if (differs := complete[0] != complete[-1]).any():
+        raise InputError(
+            f"{where}: {differs.idxmax()!r} could have the day or the month first. "
+            "Write dates as 2024-01-31."
+        )
+    days = (complete[0] - pd.Timestamp("1970-01-01")) / pd.Timedelta(days=1)
+    days += [_part_of_day(matches[value][2]) for value in given]
+    return values.map(days).astype(float)
+
+
+def _words(day: str) -> str:
+    return " ".join(
+        word[:3] if word.isalpha() else word for word in re.findall(r"\d+|[^\W\d]+", day)
+    )
+
+
+def _part_of_day(clock: str | None) -> float:
+    """The time of day, in UTC where it states a zone."""
+    if not clock:
+        return 0.0
+    moment = pd.to_datetime(f"1970-01-01 {clock}", errors="coerce", utc=True, format="mixed")
+    return 0.0 if pd.isna(moment) else moment.timestamp() / 86_400

@@ -1,0 +1,134 @@
+"""Groups of samples that are not independent, and the search for ones the user has not named."""
+
+import re
+
+import pandas as pd
+
+from taxasift.config.sources import GroupPattern
+from taxasift.curation.dates import are_dates
+from taxasift.curation.ledger import Bookkeeper
+from taxasift.curation.targets import infer_task
+from taxasift.curation.values import as_labels, metadata_column, numeric_share, without_missing
+from taxasift.errors import InputError, quote_some
+from taxasift.io.community import Community
+from taxasift.io.identifiers import parts_of_ids
+
+_UNIT = (
+    r"subj(ect)?|patient|participant|individual|person|volunteer|donor|child|infant|baby|mother"
+    r"|dam|twin|pair|couple|family|household|house|home|animal|mouse|mice|rat|pig|cow|calf|dog"
+    r"|bird|fish|host|plant|tree|colony|hive|nest|cage|litter|pen|herd|flock|tank|pond|reactor"
+    r"|mesocosm|microcosm|site|station|location|locality|plot|block|transect|field|farm|core"
+    r"|lake|river|stream|reef|port|village|(bio|tech)?rep(licate)?|pid"
+)
+_NUMBERING = r"ids?|identifier|code|name|number|num|no|nr|label|key"
+_NAMES_A_UNIT = re.compile(rf"(^| )({_UNIT})( ?({_NUMBERING}))*( \d+)?$")
+_DESCRIBES_A_UNIT = re.compile(
+    r"body|anatom|tissue|tumou?r|lesion|biopsy|disease|skin|common|scientific"
+    r"|\b(in|inside|outside|per|of|with|has|is|from|to|age|sex)\b|^(n|num|number|count) "
+    r"|(sampling|contact) person|^(host|animal|plant|fish|dog|twin)( name)?$"
+)
+_NEVER_A_UNIT = re.compile(
+    r"barcode|primer|index|\b(well|plate|run|lane|batch|kit|tax|taxon|age|stage|score|dose|day"
+    r"|week|month|year|visit|treatment|diagnosis|lat|lon|latitude|longitude)\b|date|time"
+)
+
+
+def group_candidates(community: Community, target_column: str) -> list[str]:
+    """The metadata columns that look like a repeated subject, site or replicate."""
+    values = without_missing(metadata_column(community, target_column))
+    values = values[values != ""]
+    classes = as_labels(values) if infer_task(values) == "classification" else None
+    metadata = community.metadata.loc[values.index].drop(columns=values.name)
+    return repeated_columns(metadata, classes)
+
+
+def repeated_columns(metadata: pd.DataFrame, classes: pd.Series | None) -> list[str]:
+    """Those with the most groups come first. One that only restates the class is no group."""
+    n_groups = {}
+    for name in metadata.columns:
+        values = without_missing(metadata[name].astype(object))
+        values = as_labels(values[values != ""])
+        if _looks_repeated(name, values, len(metadata)):
+            is_class = classes is not None and _coincide(values, classes[values.index])
+            if not is_class:
+                n_groups[name] = values.nunique()
+    return sorted(n_groups, key=lambda name: -n_groups[name])
+
+
+def _looks_repeated(name: str, values: pd.Series, n_samples: int) -> bool:
+    sizes = values.value_counts()
+    repeated_share = sizes[sizes > 1].sum() / max(n_samples, 1)
+    if len(sizes) < 2 or repeated_share < 0.05:
+        return False
+    plain = re.sub(r"[\[(].*?[\])]", "", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name))
+    words = " ".join(re.findall(r"[^\W\d_]+|\d+", plain.lower()))
+    # With many codes, even a bare "host" or "animal" names individuals and not their species.
+    are_codes = len(sizes) >= 5 and sizes.index.str.contains(r"\d").all()
+    if _NAMES_A_UNIT.search(words):
+        is_yes_or_no = sizes.index.str.fullmatch(r"(?i)y(es)?|no?|true|false").all()
+        is_description = _DESCRIBES_A_UNIT.search(words) and not (are_codes and " " not in words)
+        return not is_yes_or_no and not is_description
+    # Under any other name, only many small groups of codes give a column away.
+    is_small_groups = len(sizes) >= 8 and sizes.iloc[0] <= n_samples / 5 and repeated_share >= 0.6
+    if not (are_codes and is_small_groups) or _NEVER_A_UNIT.search(words) or are_dates(values):
+        return False
+    if re.search(r"\bid$", words):
+        return True
+    is_measured = numeric_share(values) >= 0.5 or sizes.index.str.contains(r"\s|\D\d+\.\d$").any()
+    return not is_measured
+
+
+def _coincide(groups: pd.Series, classes: pd.Series) -> bool:
+    """Whether holding out a group always takes a whole class with it, for all classes but one."""
+    return bool((groups.groupby(classes).nunique() > 1).sum() < 2)
+
+
+def group_labels(book: Bookkeeper, group: str | GroupPattern) -> pd.Series:
+    """Each sample's group, or "" where it has none."""
+    if isinstance(group, str):
+        return as_labels(without_missing(book.column(group)))
+    samples = book.community.table.samples
+    labels = pd.Series(parts_of_ids(samples, group.pattern), samples, dtype=object)
+    if len(unmatched := samples[(labels == "").to_numpy() & book.kept]):
+        raise InputError(
+            f"The `group` pattern {group.pattern!r} does not fit the samples "
+            f"{quote_some(unmatched)}. Widen the pattern, or drop them."
+        )
+    return labels
+
+
+def check_groups(groups: pd.Series, classes: pd.Series | None, book: Bookkeeper) -> None:
+    name = repr(groups.name) if groups.name else "the pattern"
+    if groups.nunique() < 2:
+        raise InputError(
+            f"`group` {name} puts all samples in {groups.iloc[0]!r}, so none can be held out. "
+            "Choose another column, or `group: none`."
+        )
+    book.notes.append(f"Samples fall into {groups.nunique():,} groups by {name}.")
+    if classes is None:
+        return
+    n_groups = groups.groupby(classes).nunique()
+    confined = n_groups.index[n_groups == 1]
+    if _coincide(groups, classes):
+        raise InputError(
+            f"`group` {name} coincides with the class: all samples of {quote_some(confined)} lie "
+            "in one group each, so a held-out class would never have been seen. Choose a group "
+            "that cuts across the classes, or `group: none`."
+        )
+    if len(confined):
+        book.notes.append(
+            f"The classes {quote_some(confined)} each lie in one group, so they cannot be "
+            "predicted when that group is held out."
+        )
+
+
+def refuse_unnamed_groups(metadata: pd.DataFrame, classes: pd.Series | None) -> None:
+    if candidates := repeated_columns(metadata, classes):
+        counted = ", ".join(
+            f"{name!r} ({metadata[name].nunique()} values)" for name in candidates[:6]
+        )
+        raise InputError(
+            f"The samples look repeated by {counted}. Related samples on both sides of a split "
+            f"inflate the score. Set `group: {candidates[0]}` (or another column) to keep them "
+            "together, or `group: none` if the samples are independent."
+        )

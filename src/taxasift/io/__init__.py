@@ -1,0 +1,20 @@
+"""Readers for count tables, metadata and taxonomy, as pipelines and people save them."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from taxasift.io.community import Community
+    from taxasift.io.locating import source_files
+    from taxasift.io.reading import read_community
+
+__all__ = ["Community", "read_community", "source_files"]
+
+_MODULES = {"Community": "community", "read_community": "reading", "source_files": "locating"}
+
+
+def __getattr__(name: str) -> Any:
+    """Import on first use, so that checking a study's YAML does not load pandas."""
+    if name not in _MODULES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_MODULES[name]}"), name)

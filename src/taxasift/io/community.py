@@ -1,0 +1,62 @@
+"""A dataset as read, and as it stands while it is being read."""
+
+from dataclasses import dataclass, field, replace
+from typing import Self
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from taxasift.table import CountTable
+from taxasift.types import Scale
+
+
+@dataclass(frozen=True)
+class Community:
+    """A count table and its metadata, before any target is chosen.
+
+    Attributes
+    ----------
+    metadata : DataFrame
+        Text, "" where empty, indexed by ID and sorted. It holds the table's samples that some
+        metadata file describes.
+    notes : list of str
+        What reading found and did, as sentences for the report.
+    left_out : list of [kind, id, reason]
+        Samples and taxa that the files hold but `table` does not.
+    """
+
+    table: CountTable
+    metadata: pd.DataFrame
+    scale: Scale
+    notes: list[str] = field(default_factory=list)
+    left_out: list[list[str]] = field(default_factory=list)
+
+
+@dataclass
+class Remarks:
+    """Collects `Community.notes` and `Community.left_out` from the steps of reading."""
+
+    notes: list[str] = field(default_factory=list)
+    left_out: list[list[str]] = field(default_factory=list)
+
+    def leave_out(self, kind: str, ids: pd.Index, reason: str) -> None:
+        self.left_out.extend([kind, name, reason] for name in ids.tolist())
+
+
+@dataclass(frozen=True)
+class RawTable:
+    """Samples x taxa in the file's order, each described by a frame of text indexed by its IDs."""
+
+    counts: sparse.csr_array
+    samples: pd.DataFrame
+    taxa: pd.DataFrame
+
+    def transposed(self) -> Self:
+        return type(self)(self.counts.T.tocsr(), self.taxa, self.samples)
+
+    def take_samples(self, rows: np.ndarray) -> Self:
+        return replace(self, counts=self.counts[rows], samples=self.samples.iloc[rows])
+
+    def take_taxa(self, columns: np.ndarray) -> Self:
+        return replace(self, counts=self.counts[:, columns], taxa=self.taxa.iloc[columns])

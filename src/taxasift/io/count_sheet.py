@@ -1,0 +1,179 @@
+"""Finding the IDs, the counts and what only describes them in a sheet."""
+
+import numpy as np
+import pandas as pd
+
+from taxasift.config.sources import SourceFile, Sources
+from taxasift.errors import InputError, quote_some
+from taxasift.io import names as known
+from taxasift.io.community import RawTable, Remarks
+from taxasift.io.count_cells import to_counts
+from taxasift.io.header import EMPTY, Sheet
+from taxasift.io.identifiers import find_name
+from taxasift.io.names import is_named, looks_like, matching
+from taxasift.io.numbers import is_number
+from taxasift.io.orientation import Clues, samples_are_rows
+
+
+def table_from_sheet(
+    sheet: Sheet, file: SourceFile, sources: Sources, clues: Clues, remarks: Remarks
+) -> RawTable:
+    sheet, file = _with_ids_from_rows(sheet, file)
+    sheet = _without_footnotes(sheet, file, remarks)
+    number = is_number(sheet.body.texts)
+    word = ~number & ~matching(sheet.body.texts, EMPTY)
+    is_text = sheet.body.count(word, axis=0) > sheet.body.count(number, axis=0)
+    id_columns = _id_columns(sheet, is_text, file, clues)
+    rows = pd.Index(map(_joined, sheet.body.columns(id_columns).text()), dtype=str)
+    others = np.setdiff1d(np.arange(len(sheet.names)), id_columns + _row_numbers(sheet))
+    columns = pd.Index(sheet.names[others], dtype=str)
+    body, is_text = sheet.body.columns(others), is_text[others]
+    if is_text.all():
+        raise InputError(
+            f"{file} has no columns of counts; its header is {quote_some(sheet.names)}. Check "
+            "that it is the count table, with commas, semicolons or tabs between its cells."
+        )
+
+    hint = _layout_hint(sheet.names[id_columns[0]], columns[is_text])
+    in_rows = samples_are_rows(rows, columns[~is_text], file, clues, hint)
+    numeric = body.columns(np.flatnonzero(~is_text)) if is_text.any() else body
+    is_text_row = numeric.count(word, axis=1) > np.maximum(numeric.count(number, axis=1), 1)
+    if in_rows:
+        aside_rows = _about_taxa(rows, is_text_row & _at_the_ends(is_text_row), clues)
+        aside_columns = _about_samples(columns, is_text, file, sources, clues)
+    else:
+        aside_rows = _about_samples(rows, is_text_row, file, sources, clues)
+        aside_columns = _about_taxa(columns, is_text, clues)
+    for aside in (rows[aside_rows], columns[aside_columns]):
+        if len(shown := aside[~is_named(aside, known.TAXONOMY)]):
+            remarks.notes.append(f"Not read as counts: {quote_some(shown, 10)}.")
+
+    row, column = np.flatnonzero(~aside_rows), np.flatnonzero(~aside_columns)
+    about_rows = body.columns(np.flatnonzero(aside_columns)).rows(row).text()
+    about_columns = body.rows(np.flatnonzero(aside_rows)).columns(column).text().T
+    block = body.rows(row) if aside_rows.any() else body
+    block = block.columns(column) if aside_columns.any() else block
+    table = RawTable(
+        to_counts(block, rows[row], columns[column], file, remarks),
+        pd.DataFrame(about_rows, rows[row], columns[aside_columns], dtype=object),
+        pd.DataFrame(about_columns, columns[column], rows[aside_rows], dtype=object),
+    )
+    return table if in_rows else table.transposed()
+
+
+def _joined(parts: np.ndarray) -> str:
+    return ";".join(parts) if any(parts) else ""
+
+
+def _with_ids_from_rows(sheet: Sheet, file: SourceFile) -> tuple[Sheet, SourceFile]:
+    """Where metadata rows stand above the counts, `id_column` may name some of those rows."""
+    if set(file.id_column) <= set(sheet.names):
+        return sheet, file
+    body = sheet.body.with_first_rows(np.array([*sheet.above, sheet.names]))
+    labels = body.columns([0]).text()[:, 0].tolist()
+    if not set(file.id_column) <= set(labels):
+        return sheet, file
+    parts = body.rows([labels.index(name) for name in file.id_column]).text()
+    names = np.array(list(map(_joined, parts.T)), dtype=object)
+    in_columns = {"id_column": [names[0]], "samples_in": "columns"}
+    return Sheet(names, body), file.model_copy(update=in_columns)
+
+
+def _without_footnotes(sheet: Sheet, file: SourceFile, remarks: Remarks) -> Sheet:
+    body, width = sheet.body, len(sheet.names)
+    if width < 2 or not (is_short := body.lengths < width).any():
+        return sheet
+    is_footnote = (body.lengths <= 1) & (
+        np.arange(len(is_short)) > np.flatnonzero(body.lengths > 1).max(initial=0)
+    )
+    # A missing taxonomy at the end of a row moves no count.
+    n_needed = width - int(is_named(sheet.names[::-1], known.TAXONOMY).argmin())
+    if len(cut := np.flatnonzero((body.lengths < n_needed) & ~is_footnote)):
+        raise InputError(
+            f"{file}: row {body.lines[cut[0]]} has {body.lengths[cut[0]]} cells, but the header "
+            f"has {width}. Fill in the missing cells, or export the table again."
+        )
+    if is_footnote.any():
+        footnotes = body.rows(np.flatnonzero(is_footnote)).columns([0]).text()[:, 0]
+        remarks.notes.append(f"Skipped below the counts: {quote_some(footnotes)}.")
+    return Sheet(sheet.names, body.rows(np.flatnonzero(~is_footnote)))
+
+
+def _id_columns(sheet: Sheet, is_text: np.ndarray, file: SourceFile, clues: Clues) -> list[int]:
+    """The column that names the rows; or several, where only ranks tell the taxa apart."""
+    names = sheet.names.tolist()
+    if file.id_column:
+        return [names.index(find_name(name, names, file)) for name in file.id_column]
+    is_id = is_named(names, known.ANY_ID)
+    may_be_id = is_id | is_text
+    may_be_id[0] |= not is_text.any() or not clues.known_samples(names[:1])
+    candidates = np.flatnonzero(may_be_id)[:50].tolist() or [0]
+    values = dict(zip(candidates, sheet.body.columns(candidates).text().T, strict=True))
+    is_taxonomy = dict(
+        zip(candidates, is_named(sheet.names[candidates], known.TAXONOMY), strict=True)
+    )
+    row_numbers = _row_numbers(sheet)
+
+    def merit(column: int) -> tuple[object, ...]:
+        ids = values[column].tolist()
+        n_known = 0
+        if is_text[column] or is_id[column]:
+            n_known = max(len(clues.known_samples(ids)), len(clues.known_taxa(ids)))
+        is_unique = len(set(ids)) == len(ids)
+        is_counter = column in row_numbers and is_unique
+        is_row_name = column == 0 and names[0] == "" and not is_counter
+        return (
+            2 * n_known > len(ids),
+            is_row_name,
+            is_id[column],
+            not is_taxonomy[column] and not is_counter and (column == 0 or is_unique),
+            not is_taxonomy[column] and is_text[column] and is_unique,
+            is_counter,
+            is_unique,
+            -column,
+        )
+
+    best = max(candidates, key=merit)
+    ranks = [column for column in candidates if is_taxonomy[column]]
+    return ranks if is_taxonomy[best] and len(set(values[best])) < len(values[best]) else [best]
+
+
+def _row_numbers(sheet: Sheet) -> list[int]:
+    """A first column that only numbers the rows, as pandas and R write by default."""
+    if not is_named(sheet.names[:1], r"|x|no|nr|index|row|unnamed0")[0]:
+        return []
+    cells = sheet.body.columns([0]).text()[:, 0]
+    return [0] if all(map(str.isdigit, cells)) and len(set(cells)) == len(cells) else []
+
+
+def _layout_hint(corner: str, text_columns: pd.Index) -> bool | None:
+    if is_named([corner], known.SAMPLE_ID)[0]:
+        return True
+    about_taxa = is_named([corner, *text_columns], f"{known.TAXON_ID}|{known.TAXONOMY}")
+    return False if about_taxa.any() else None
+
+
+def _at_the_ends(mask: np.ndarray) -> np.ndarray:
+    """The runs of a mask that start at its first or stop at its last place."""
+    return np.logical_and.accumulate(mask) | np.logical_and.accumulate(mask[::-1])[::-1]
+
+
+def _about_taxa(names: pd.Index, is_text: np.ndarray, clues: Clues) -> np.ndarray:
+    """Which of the lines that could be samples describe the taxa instead."""
+    is_sample = names.isin(clues.known_samples(names.tolist()))
+    return (is_text | is_named(names, f"{known.TAXONOMY}|{known.ABOUT_A_TAXON}")) & ~is_sample
+
+
+def _about_samples(
+    names: pd.Index, is_text: np.ndarray, file: SourceFile, sources: Sources, clues: Clues
+) -> np.ndarray:
+    """Which of the lines that could be taxa are variables. As a taxon, a target would leak."""
+    listed = [find_name(name, names, file) for name in sources.metadata_columns]
+    aside = names.isin(listed)
+    is_taxon = looks_like(names, known.TAXON_LIKE) | names.isin(clues.known_taxa(names.tolist()))
+    variables = [name.lower() for name in clues.variables if name and not name.isdigit()]
+    aside |= names.str.lower().isin(variables) & ~is_taxon
+    if is_text.any() and is_taxon.mean() > 0.5:
+        is_leftover = looks_like(names, "(?i)un(assigned|classified|known|mapped)|other")
+        return aside | _at_the_ends(~is_taxon & ~is_leftover)
+    return aside | _at_the_ends((is_text & ~is_taxon) | aside)

@@ -1,0 +1,84 @@
+"""Sheets in which mothur, Bracken and KrakenTools put other numbers beside the counts."""
+
+import numpy as np
+import pandas as pd
+
+from taxasift.config.sources import SourceFile
+from taxasift.errors import InputError, quote_some, suggest
+from taxasift.io.community import Remarks
+from taxasift.io.header import Sheet
+from taxasift.io.names import RANK_OF_LETTER
+
+
+def plain_sheet(sheet: Sheet, file: SourceFile, rank: str | None, remarks: Remarks) -> Sheet:
+    """Reduce a known layout to IDs and counts; any other sheet passes unchanged."""
+    names = [name.lower() for name in sheet.names]
+    if {"label", "group", "numotus"} <= set(names):
+        return _mothur_shared(sheet, names, file, rank)
+    if {"taxonomy_lvl", "name"} <= set(names) and any(name.endswith("_num") for name in names):
+        return _kraken(sheet, names, "taxonomy_lvl", "_num", file, rank, remarks)
+    if {"lvl_type", "name"} <= set(names):
+        return _kraken(sheet, names, "lvl_type", "_all", file, rank, remarks)
+    if {"taxlevel", "daughterlevels"} <= set(names):
+        raise InputError(
+            f"{file} is a mothur taxonomy summary, which counts each read at every rank. "
+            "Give the .shared file as `counts` and the .cons.taxonomy file as `taxonomy`."
+        )
+    if {"new_est_reads", "fraction_total_reads"} <= set(names):
+        raise InputError(
+            f"{file} is Bracken's report on one sample. Merge the reports with "
+            "combine_bracken_outputs.py, and give its output."
+        )
+    return sheet
+
+
+def _column(sheet: Sheet, position: int) -> np.ndarray:
+    return sheet.body.columns([position]).text()[:, 0]
+
+
+def _select(sheet: Sheet, rows: np.ndarray, columns: list[int], names: list[str]) -> Sheet:
+    body = sheet.body.rows(np.flatnonzero(rows)).columns(columns)
+    body.lengths[:] = len(columns) - (len(sheet.names) - body.lengths)
+    return Sheet(np.array(names, dtype=object), body)
+
+
+def _mothur_shared(sheet: Sheet, names: list[str], file: SourceFile, label: str | None) -> Sheet:
+    labels = _column(sheet, names.index("label"))
+    choices = list(dict.fromkeys(labels[sheet.body.lengths > 1]))
+    if len(choices) > 1 and label not in choices:
+        raise InputError(
+            f"{file} holds the samples once for each of the labels {quote_some(choices)}. "
+            f"Choose one, as in `rank: '{choices[0]}'`."
+        )
+    otus = [at for at, name in enumerate(names) if name not in ("label", "group", "numotus")]
+    rows = labels == (label if len(choices) > 1 else choices[0])
+    # Coarser labels have fewer OTUs, and so shorter rows.
+    if len(choices) > 1:
+        otus = otus[: int(_column(sheet, names.index("numotus"))[rows][0])]
+    kept = _select(sheet, rows, [names.index("group"), *otus], ["sample", *sheet.names[otus]])
+    kept.body.lengths[:] = sheet.body.lengths[rows] - 2
+    return kept
+
+
+def _kraken(
+    sheet: Sheet,
+    names: list[str],
+    level_column: str,
+    suffix: str,
+    file: SourceFile,
+    rank: str | None,
+    remarks: Remarks,
+) -> Sheet:
+    levels = [level.lower() for level in _column(sheet, names.index(level_column))]
+    ranks = np.array([RANK_OF_LETTER.get(level, level) for level in levels])
+    present = [name for name in RANK_OF_LETTER.values() if name in ranks] or [ranks[0]]
+    chosen = (rank or present[-1]).lower()
+    if chosen not in present:
+        raise InputError(f"{file} has no rows of `rank` {rank!r}. {suggest(rank, present)}")
+    if (others := ranks != chosen).any():
+        taxa = pd.Index(_column(sheet, names.index("name"))[others])
+        remarks.leave_out("taxon", taxa, f"not at the rank {chosen}")
+        remarks.notes.append(f"The table stacks several ranks; only {chosen} rows were read.")
+    samples = [at for at, name in enumerate(names) if name.endswith(suffix) and name != "tot_all"]
+    sample_ids = [sheet.names[at][: -len(suffix)] for at in samples]
+    return _select(sheet, ~others, [names.index("name"), *samples], ["taxon name", *sample_ids])

@@ -1,0 +1,120 @@
+"""Opening a file through its compression, and naming its format."""
+
+import bz2
+import gzip
+import io
+import lzma
+import zipfile
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path, PurePosixPath
+from typing import IO, Any
+
+from taxasift.config.sources import SourceFile
+from taxasift.errors import InputError, suggest
+from taxasift.io.limits import check_limit
+
+_FORMATS = {
+    ".biom": "BIOM",
+    ".json": "BIOM",
+    ".hdf5": "BIOM",
+    ".rds": "R",
+    ".rda": "R",
+    ".rdata": "R",
+    ".xlsx": "Excel",
+    ".xlsm": "Excel",
+    ".xls": "Excel",
+    ".ods": "Excel",
+    ".parquet": "Parquet",
+    ".pq": "Parquet",
+}
+# R compresses its files without saying so in their names.
+_DECOMPRESSORS: dict[bytes, Any] = {
+    b"\x1f\x8b": gzip.open,
+    b"\xfd7zXZ": lzma.open,
+    **{b"BZh%d1AY" % level: bz2.open for level in range(1, 10)},
+}
+_QIIME_PAYLOADS = ("feature-table.biom", "taxonomy.tsv", "metadata.tsv")
+
+
+@contextmanager
+def opened(file: SourceFile) -> Iterator[tuple[IO[bytes], str]]:
+    """The unpacked bytes and the format's name. Any failure to read them names the file.
+
+    Nothing is ever extracted to disk, so names inside an archive cannot reach outside it.
+    """
+    name = PurePosixPath(Path(file.path).name.lower())
+    kind = name.suffix
+    try:
+        with ExitStack() as stack:
+            stream: Any = stack.enter_context(Path(file.path).open("rb"))
+            if name.suffix in (".zip", ".qza"):
+                archive = stack.enter_context(zipfile.ZipFile(stream))
+                member = _member(archive, file, is_qiime=name.suffix == ".qza")
+                check_limit(file, member.file_size, "bytes of text")
+                stream = stack.enter_context(archive.open(member))
+                name = PurePosixPath(member.filename.lower())
+            for magic, decompress in _DECOMPRESSORS.items():
+                if stream.peek(8).startswith(magic):
+                    stream = stack.enter_context(decompress(stream))
+                    break
+            suffix = name.with_suffix("").suffix if name.suffix in (".gz", ".bz2", ".xz") else ""
+            kind = _FORMATS.get(suffix or name.suffix, "text")
+            yield stream, kind
+    except (InputError, MemoryError):
+        raise
+    except PermissionError:
+        raise InputError(f"{file} may not be read. Check its permissions, or close it.") from None
+    # Each format's library has its own errors for a damaged file, down to AssertionError.
+    except Exception as error:
+        cause = " ".join(str(error).split())[:150] or type(error).__name__
+        raise InputError(
+            f"{file} cannot be read as {kind} ({cause}). It is damaged, cut short or not what "
+            "its extension says. Copy or export it again."
+        ) from error
+
+
+def in_memory(stream: IO[bytes], file: SourceFile) -> io.BytesIO:
+    """All of a stream, for the formats that are not read from start to end."""
+    whole = io.BytesIO()
+    while block := stream.read(2**24):
+        check_limit(file, whole.tell() + len(block), "bytes when unpacked")
+        whole.write(block)
+    whole.seek(0)
+    return whole
+
+
+def choose_part(file: SourceFile, setting: str, names: list[str]) -> str:
+    """The sheet, archive member or R object that the settings name, or else the only one."""
+    wanted = getattr(file, setting)
+    if wanted is None and len(names) == 1:
+        return names[0]
+    for name in names:
+        if wanted is not None and name.strip() == wanted.strip():
+            return name
+    if not names:
+        raise InputError(f"{file.path} holds no table. Export it again.")
+    if wanted is not None:
+        raise InputError(f"{file.path} has no {setting} {wanted!r}. {suggest(wanted, names)}")
+    raise InputError(
+        f"{file.path} holds {len(names)} tables. Name one with "
+        f"{{path: ..., {setting}: NAME}}. {suggest('', names)}"
+    )
+
+
+def _member(archive: zipfile.ZipFile, file: SourceFile, *, is_qiime: bool) -> zipfile.ZipInfo:
+    paths = {
+        info.filename: PurePosixPath(info.filename)
+        for info in archive.infolist()
+        if not info.is_dir()
+    }
+    if not is_qiime:
+        visible = [name for name, path in paths.items() if not path.name.startswith(".")]
+        return archive.getinfo(choose_part(file, "member", visible))
+    for name, path in paths.items():
+        if path.parts[1:-1] == ("data",) and path.name in _QIIME_PAYLOADS:
+            return archive.getinfo(name)
+    raise InputError(
+        f"{file} is not a QIIME 2 feature table, taxonomy or metadata artifact. "
+        "`qiime tools peek` shows what it is."
+    )

@@ -1,0 +1,72 @@
+"""Choosing the reader for a file's format."""
+
+from typing import IO
+
+from taxasift.config.sources import SourceFile, Sources
+from taxasift.errors import InputError
+from taxasift.io.biom_tables import read_biom
+from taxasift.io.cells import Cells
+from taxasift.io.community import RawTable, Remarks
+from taxasift.io.count_sheet import table_from_sheet
+from taxasift.io.delimited import read_delimited
+from taxasift.io.dialects import plain_sheet
+from taxasift.io.files import in_memory, opened
+from taxasift.io.header import Sheet, split_header
+from taxasift.io.limits import check_limit
+from taxasift.io.names import matching
+from taxasift.io.orientation import Clues, samples_are_rows
+from taxasift.io.spreadsheets import read_parquet, read_workbook
+
+
+def read_counts(file: SourceFile, sources: Sources, clues: Clues, remarks: Remarks) -> RawTable:
+    found: Cells | tuple[RawTable, bool | None]
+    with opened(file) as (stream, kind):
+        if kind == "BIOM":
+            found = read_biom(in_memory(stream, file), file), True
+        elif kind == "R":
+            from taxasift.io.r_tables import read_r_counts
+
+            found = read_r_counts(in_memory(stream, file).getvalue(), file, remarks)
+        else:
+            found = _read_cells(stream, kind, file, remarks)
+    if isinstance(found, Cells):
+        sheet = plain_sheet(split_header(found, file), file, sources.rank, remarks)
+        del found
+        return table_from_sheet(sheet, file, sources, clues, remarks)
+    table, hint = found
+    if 0 in table.counts.shape:
+        raise InputError(f"{file} holds an empty table. Check the step that made it.")
+    in_rows = samples_are_rows(table.samples.index, table.taxa.index, file, clues, hint)
+    return table if in_rows else table.transposed()
+
+
+def read_sheet(file: SourceFile, phyloseq_slot: str, remarks: Remarks) -> Sheet:
+    """A metadata or taxonomy file."""
+    with opened(file) as (stream, kind):
+        if kind == "BIOM":
+            raise InputError(
+                f"{file} is a count table. Give it as `counts`; any metadata and taxonomy "
+                "inside it are then read too."
+            )
+        if kind == "R":
+            from taxasift.io.r_tables import read_r_cells
+
+            cells = read_r_cells(in_memory(stream, file).getvalue(), file, phyloseq_slot)
+        else:
+            cells = _read_cells(stream, kind, file, remarks)
+    n_rows, n_columns = cells.codes.shape
+    check_limit(file, n_rows * n_columns, "cells in a workbook or metadata sheet")
+    return split_header(cells, file)
+
+
+def _read_cells(stream: IO[bytes], kind: str, file: SourceFile, remarks: Remarks) -> Cells:
+    if kind != "text":
+        read = read_workbook if kind == "Excel" else read_parquet
+        return read(in_memory(stream, file), file)
+    cells = read_delimited(stream, file)
+    if matching(cells.texts, r"\\x[89a-f][0-9a-f]").any():
+        remarks.notes.append(
+            f"{file.name} has bytes that are not UTF-8, shown as codes such as \\xe9. Its "
+            "`encoding` setting (cp1252 for Western Windows) shows them as letters."
+        )
+    return cells

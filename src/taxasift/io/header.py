@@ -1,0 +1,120 @@
+"""Finding a sheet's header among titles, comments and empty rows."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from taxasift.config.sources import SourceFile
+from taxasift.errors import InputError
+from taxasift.io.cells import Cells
+from taxasift.io.names import ANY_ID, is_named, matching
+from taxasift.io.numbers import is_number
+
+EMPTY = r"(?i)^(|na|n/a|nan|null|-)$"
+
+
+@dataclass(frozen=True)
+class Sheet:
+    """Column names and the rows below them, without empty rows and columns."""
+
+    names: np.ndarray
+    body: Cells
+    # Full rows above the header, such as a second row of names.
+    above: tuple[np.ndarray, ...] = ()
+
+
+def split_header(cells: Cells, file: SourceFile) -> Sheet:
+    filled = cells.filled()
+    cells = _without_remarks(cells, filled)
+    if len(cells.lines) < 2:
+        raise InputError(f"{file} has no rows of data. Check that it is the right file.")
+    top = _header_row(cells, filled)
+    names, body = cells.rows([top]).text()[0], cells.rows(slice(top + 1, None))
+    n_filled = body.count(filled, axis=0)
+    if _lacks_corner(cells, top, names, n_filled):
+        _refuse_unnamed_extra(names, body, file)
+        names = np.roll(names, 1)
+    elif n_filled[cells.lengths[top] :].any():
+        beyond = body.columns(slice(cells.lengths[top], None)).count(filled, axis=1)
+        row = int(np.flatnonzero(beyond)[0])
+        raise InputError(
+            f"{file}: row {body.lines[row]} has {body.lengths[row]} cells, but the header in row "
+            f"{cells.lines[top]} has {cells.lengths[top]}. Put quotes around any value that holds "
+            f"{cells.separator!r}."
+        )
+    used = np.flatnonzero((n_filled > 0) | (names != ""))
+    above = tuple(row for row in cells.rows(slice(0, top)).columns(used).text() if row.all())
+    if len(used) == len(names):
+        return Sheet(names, body, above)
+    # Lengths still tell a row that stops early from one whose last cells are empty.
+    lengths = np.searchsorted(used, body.lengths)
+    kept = Cells(body.codes[:, used], body.texts, body.lines, lengths, body.separator)
+    return Sheet(names[used], kept, above)
+
+
+def _without_remarks(cells: Cells, filled: np.ndarray) -> Cells:
+    """Drop empty rows, QIIME 2 directives, and comments that do not span the table."""
+    n_filled = cells.count(filled, axis=1)
+    first = cells.columns([0])
+    usual_length = np.median(cells.lengths[n_filled > 0]) if n_filled.any() else 0
+    is_comment = first.count(matching(cells.texts, "^(#|```|sep=)"), axis=1) > 0
+    is_comment &= (n_filled == 1) | (cells.lengths < usual_length - 1)
+    is_directive = first.count(matching(cells.texts, "^#q2:"), axis=1) > 0
+    kept = (n_filled > 0) & ~is_comment & ~is_directive
+    return cells if kept.all() else cells.rows(np.flatnonzero(kept))
+
+
+def _header_row(cells: Cells, filled: np.ndarray) -> int:
+    """The first row that spans the table, unless the next is plainly the better header."""
+    head = cells.rows(slice(0, 200))
+    n_filled = head.count(filled, axis=0)
+    # A table may leave its zeros empty, so then only the header fills most columns.
+    used = np.flatnonzero(2 * n_filled > len(head.lines))
+    widest = head.count(filled, axis=1).max()
+    if 2 * len(used) <= widest:
+        used = np.flatnonzero(n_filled)
+    # The cell above the IDs is often empty, so the first column is not asked for.
+    head_used = head.columns(used[1:] if len(used) > 1 else used)
+    spans = head_used.count(filled, axis=1)
+    if len(used) > 2:
+        spans += head.lengths == np.median(head.lengths) - 1
+    top = int(np.argmax(2 * spans > head_used.codes.shape[1]))
+
+    number = is_number(cells.texts)
+    word = ~number & ~matching(cells.texts, EMPTY)
+    numeric = head.columns(np.flatnonzero(head.count(number, 0) > head.count(word, 0) - 2))
+    numeric = numeric.columns(np.flatnonzero(numeric.count(number, 0)))
+    is_words = (numeric.count(number, 1) == 0) & (numeric.count(word, 1) > 0)
+    while top + 2 < len(head.lines):
+        this, below = head.rows([top, top + 1]).text()
+        names_ids = is_named([this[0], below[0]], ANY_ID)
+        is_remark = this[0].startswith("#") or head.lines[top + 1] > head.lines[top] + 1
+        is_fuller = len(set(below[1:]) - {""}) > len(set(this[1:]) - {""})
+        is_better = names_ids[1] or (is_words[top + 1] and (is_remark or is_fuller))
+        if names_ids[0] or not is_better:
+            break
+        top += 1
+    # R leaves out the corner, so its header for one column of values is a single cell.
+    is_lone = top and len(used) == 2 and head.lengths[top - 1] == 1 and not is_words[top]
+    if is_lone and numeric.codes.shape[1] and not is_named(head.rows([top]).text()[0], ANY_ID)[0]:
+        return top - 1
+    return top
+
+
+def _lacks_corner(cells: Cells, top: int, names: np.ndarray, n_filled: np.ndarray) -> bool:
+    """Whether the header is one cell short, as R writes it above row names."""
+    is_short = (cells.lengths[top + 1 :] == cells.lengths[top] + 1).mean() > 0.5
+    return bool(is_short and np.flatnonzero(n_filled)[-1] > np.flatnonzero(names != "")[-1])
+
+
+def _refuse_unnamed_extra(names: np.ndarray, body: Cells, file: SourceFile) -> None:
+    """A header that starts by naming the IDs is short for another reason than R's habit."""
+    if not is_named(names[:1], ANY_ID)[0]:
+        return
+    first, second = body.columns([0, 1]).text().T
+    is_numeric = body.columns([1]).count(is_number(body.texts), axis=0)[0] > len(first) / 2
+    if (first != second).any() and (is_numeric or len(set(second)) < len(second)):
+        raise InputError(
+            f"{file}: row {body.lines[0]} has one cell more than the header. Name every column, "
+            f"and put quotes around any value that holds {body.separator!r}."
+        )

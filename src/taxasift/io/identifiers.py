@@ -1,0 +1,78 @@
+"""IDs are text. Two match if they are the same, or if R would rewrite one into the other."""
+
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Iterable
+
+import numpy as np
+import pandas as pd
+
+from taxasift.errors import InputError, quote_some, suggest
+
+_NOT_IN_R_NAME = re.compile(r"[^\w.]")
+_R_NAME_START = re.compile(r"[^\W\d_]|\.(?!\d)")
+
+
+def composed(text: str) -> str:
+    """One spelling of accents, whether Windows or macOS wrote them."""
+    return text if text.isascii() else unicodedata.normalize("NFC", text)
+
+
+def as_ids(names: Iterable[object]) -> pd.Index:
+    return pd.Index([composed(str(name).strip()) for name in names], dtype=str)
+
+
+def folded(text: str) -> str:
+    """What remains the same when letter case or spacing differs."""
+    return "".join(unicodedata.normalize("NFKC", text).casefold().split())
+
+
+def r_name(text: str) -> str:
+    """What R's `make.names` makes of a name."""
+    return _NOT_IN_R_NAME.sub(".", text if _R_NAME_START.match(text) else "X" + text)
+
+
+def match_ids(wanted: Iterable[str], offered: Iterable[str]) -> np.ndarray:
+    """For each wanted ID, its first position among the offered ones, or -1."""
+    wanted, offered = list(wanted), list(offered)
+    position_of = {name: at for at, name in reversed(list(enumerate(offered))) if name}
+    positions = np.array([position_of.get(name, -1) for name in wanted], dtype=np.intp)
+    unmatched = np.flatnonzero(positions < 0)
+    if not len(unmatched) or not (spare := position_of.keys() - set(wanted)):
+        return positions
+    # An ID that matched exactly still counts as a rival: R numbers names that would collide.
+    offers = Counter(map(r_name, position_of))
+    wants = Counter(map(r_name, set(wanted)))
+    spare_by_r_name = {r_name(name): name for name in spare}
+    for at in unmatched:
+        key = r_name(wanted[at])
+        other = spare_by_r_name.get(key)
+        if wanted[at] and other and offers[key] == wants[key] == 1 and key in (wanted[at], other):
+            positions[at] = position_of[other]
+    return positions
+
+
+def refuse_duplicates(ids: pd.Index, kind: str, file: object, fix: str) -> None:
+    if not ids.is_unique:
+        repeated = ids[ids.duplicated()].unique()
+        raise InputError(
+            f"{file} repeats {len(repeated)} of its {kind} IDs: {quote_some(repeated)}. {fix}"
+        )
+
+
+def find_name(wanted: str, names: Iterable[str], where: object) -> str:
+    """The column that a setting means, even if its letter case or spacing differs."""
+    names = list(names)
+    for key in (str, folded, lambda name: folded(r_name(name))):
+        found = [name for name in names if key(name) == key(wanted)]
+        if len(found) == 1:
+            return found[0]
+    raise InputError(f"{where} has no column {wanted!r}. {suggest(wanted, names)}")
+
+
+def parts_of_ids(ids: Iterable[str], pattern: str) -> list[str]:
+    """The first bracketed part of each ID's match, or all of the match, or "" without one."""
+    compiled = re.compile(pattern)
+    matches = (compiled.search(name) for name in ids)
+    return [(match[min(compiled.groups, 1)] or "") if match else "" for match in matches]

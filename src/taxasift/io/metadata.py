@@ -1,0 +1,178 @@
+"""Joining metadata sheets to the table's samples by ID, never by row order."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from taxasift.config.sources import SourceFile
+from taxasift.errors import InputError, quote_some
+from taxasift.io.community import Remarks
+from taxasift.io.header import Sheet
+from taxasift.io.identifiers import find_name, match_ids, r_name, refuse_duplicates
+from taxasift.io.names import ANY_ID, SAMPLE_ID, TOTAL, is_named
+from taxasift.io.numbers import evident_decimals, plain_spelling
+
+
+@dataclass(frozen=True)
+class MetadataSheet:
+    """One metadata file's text, with samples in rows and a distinct name for each column."""
+
+    file: SourceFile
+    frame: pd.DataFrame
+    decimal: str | None
+
+    def id_candidates(self) -> dict[str, list[str]]:
+        """The columns that could hold IDs, the likeliest first."""
+        if self.file.id_column:
+            names = [find_name(name, self.frame, self.file) for name in self.file.id_column]
+            return {names[0]: list(map(";".join, self.frame[names].to_numpy()))}
+        is_id = is_named(self.frame.columns, ANY_ID)
+        columns = {
+            name: self.frame[name].tolist()
+            for name in self.frame.columns[np.argsort(~is_id, kind="stable")]
+        }
+        return {
+            name: values
+            for at, (name, values) in enumerate(columns.items())
+            if at == 0 or 2 * len(set(values) - {""}) > sum(map(bool, values))
+        }
+
+
+def metadata_sheet(sheet: Sheet, file: SourceFile) -> MetadataSheet:
+    text = np.vstack([sheet.names, sheet.body.text()])
+    text = text.T if file.samples_in == "columns" else text
+    if file.columns and len(file.columns) != text.shape[1]:
+        raise InputError(f"{file} has {text.shape[1]} columns, but `columns` is {file.columns}.")
+    names, rows = (file.columns, text) if file.columns else (text[0].tolist(), text[1:])
+    if not names[-1] and rows[:, -1].all() and names[0] and not is_named(names, ANY_ID).any():
+        raise InputError(
+            f"{file}: the last column has no name, so the header may stand one cell too far "
+            f"left, with {names[0]!r} above the IDs. Move the header, or name the column."
+        )
+    renamed = {find_name(old, names, file): new for old, new in file.rename.items()}
+    names = distinct_names([renamed.get(name, name) for name in names])
+    decimal = file.decimal
+    if decimal is None and sheet.body.separator == ";":
+        decimal = "," if list(evident_decimals(sheet.body.texts)) == [","] else None
+    return MetadataSheet(file, pd.DataFrame(rows, columns=names, dtype=object), decimal)
+
+
+def distinct_names(names: list[str]) -> list[str]:
+    """Number every column that shares its name, so that a setting cannot pick one by chance."""
+    is_shared = pd.Index(names).duplicated(keep=False)
+    return [
+        f"{name} (column {at + 1})".strip() if shared or not name else name
+        for at, (name, shared) in enumerate(zip(names, is_shared, strict=True))
+    ]
+
+
+def join_sheet(
+    sheet: MetadataSheet, keys: pd.Series, remarks: Remarks
+) -> tuple[pd.DataFrame, pd.Series]:
+    """The sheet's rows for the samples that index `keys`, and its spelling of their keys."""
+    file = sheet.file
+    name, ids, positions = _best_id_column(sheet, keys.tolist())
+    found = positions >= 0
+    is_wanted = ids.isin(ids[positions[found]])
+    distinct_rows = ~sheet.frame.duplicated().to_numpy()
+    refuse_duplicates(
+        ids[is_wanted & distinct_rows], "sample", file, "Keep one row for each sample."
+    )
+    if len(copies := ids[is_wanted & ~distinct_rows].unique()):
+        remarks.notes.append(f"{file.name} repeats the whole row of {quote_some(copies)}.")
+    spelled = pd.Series(ids[positions[found]], keys.index[found])
+    if (rewritten := spelled != keys[found]).any():
+        remarks.notes.append(
+            f"{rewritten.sum():,} IDs in {file.name} matched only as R rewrites names, such as "
+            f"{spelled[rewritten].iloc[0]!r} and {keys[found][rewritten].iloc[0]!r}."
+        )
+    spare = ids[~is_wanted & (ids != "") & ~ids.str.startswith("#") & ~is_named(ids, TOTAL)]
+    if not file.join_on:
+        remarks.leave_out("sample", spare.unique(), "in the metadata but not in the count table")
+    if len(spare) and not found.all():
+        remarks.notes.append(
+            f"{file.name} has no row for {(~found).sum():,} samples ({quote_some(keys[~found], 3)})"
+            f" and has {len(spare):,} rows for others ({quote_some(spare, 3)})."
+        )
+    rows = sheet.frame.iloc[positions[found]].set_axis(spelled.index)
+    # The IDs are the index now; a copy would only stand in the way of another file's column.
+    if len(file.id_column) < 2 and (name.startswith("(column") or is_named([name], ANY_ID)[0]):
+        rows = rows.drop(columns=name)
+    return _with_decimal_points(rows, sheet.decimal), spelled
+
+
+def _best_id_column(sheet: MetadataSheet, keys: list[str]) -> tuple[str, pd.Index, np.ndarray]:
+    candidates = sheet.id_candidates()
+    wanted = {r_name(key) for key in keys}
+    positions = {
+        name: match_ids(keys, ids)
+        for name, ids in candidates.items()
+        if not wanted.isdisjoint(map(r_name, ids))
+    }
+    n_found = {name: int((found >= 0).sum()) for name, found in positions.items()}
+    if not any(n_found.values()):
+        name, ids = next(iter(candidates.items()))
+        raise InputError(
+            f"{sheet.file} shares no sample IDs with the count table. Its column {name!r} has "
+            f"{quote_some(ids, 3)}, and the table has {quote_some(keys, 3)}. Spell the IDs alike, "
+            "cut the table's with `id_pattern`, or set `samples_in: columns` if they are its header."
+        )
+    best = max(n_found, key=lambda name: n_found[name])
+    # A column of row numbers or ages can match numbered samples as well as their IDs do.
+    rivals = [name for name in n_found if 2 * n_found[name] > n_found[best]]
+    named = [name for name in rivals if is_named([name], SAMPLE_ID)[0]] or [
+        name for name in rivals if is_named([name], ANY_ID)[0]
+    ]
+    best = max(named or rivals, key=lambda name: n_found[name])
+    for rival in named or rivals:
+        both = (positions[rival] >= 0) & (positions[best] >= 0)
+        if (positions[rival] != positions[best])[both].any():
+            if n_found[rival] >= 0.9 * n_found[best]:
+                raise InputError(
+                    f"{sheet.file}: both {best!r} and {rival!r} could hold the sample IDs, and "
+                    "they disagree. Give the file as {path: ..., id_column: NAME}."
+                )
+    is_numbered = all(
+        key.isdigit() for key, at in zip(keys, positions[best], strict=True) if at >= 0
+    )
+    first = next(iter(candidates))
+    if is_numbered and best != first and not named and n_found[best] < 0.9 * len(keys):
+        raise InputError(
+            f"{sheet.file}: only the numbers in {best!r} match some sample IDs, perhaps by chance. "
+            f"{first!r} has {quote_some(candidates[first], 3)}, and the table has "
+            f"{quote_some(keys, 3)}. Spell the IDs alike, or set `id_column`."
+        )
+    return best, pd.Index(candidates[best], dtype=str), positions[best]
+
+
+def _with_decimal_points(rows: pd.DataFrame, decimal: str | None) -> pd.DataFrame:
+    """Settle numbers such as 1,234 while the file's convention is still known."""
+    if decimal is None or rows.empty:
+        return rows
+    texts = pa.array(rows.to_numpy().ravel(), pa.large_string())
+    plain = pc.coalesce(plain_spelling(texts, decimal), texts).to_numpy(zero_copy_only=False)
+    return pd.DataFrame(plain.reshape(rows.shape), rows.index, rows.columns, dtype=object)
+
+
+def combined(parts: list[tuple[str, pd.DataFrame]], remarks: Remarks) -> pd.DataFrame:
+    """The columns of several named files. Where two disagree, neither keeps the plain name."""
+    samples = pd.Index(sorted({name for _, part in parts for name in part.index}), dtype=str)
+    versions: dict[str, list[tuple[str, np.ndarray]]] = {}
+    for source, part in parts:
+        text = part.reindex(samples, fill_value="").to_numpy(dtype=object)
+        for name, values in zip(part.columns, text.T, strict=True):
+            versions.setdefault(name, []).append((source, values))
+    columns = {}
+    for name, found in versions.items():
+        stack = np.array([values for _, values in found])
+        merged = stack.max(axis=0)
+        if ((stack == merged) | (stack == "")).all():
+            columns[name] = merged
+        else:
+            apart = distinct_names([f"{name} ({source})" for source, _ in found])
+            columns.update(zip(apart, stack, strict=True))
+            remarks.notes.append(f"The files disagree on {name!r}, so it is {quote_some(apart)}.")
+    return pd.DataFrame(columns, index=samples, dtype=str)

@@ -1,0 +1,98 @@
+"""Telling samples from taxa by their IDs, never by the table's shape."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from itertools import islice
+
+import numpy as np
+import pandas as pd
+
+from taxasift.config.sources import SourceFile
+from taxasift.errors import InputError, quote_some
+from taxasift.io.identifiers import parts_of_ids, r_name
+from taxasift.io.names import TAXON_LIKE, looks_like
+
+
+@dataclass(frozen=True)
+class Clues:
+    """What is known before the count table is opened.
+
+    Attributes
+    ----------
+    sample_ids : list of set
+        The values of each metadata column that could hold sample IDs, also as R rewrites them.
+    variables : list of str
+        The names of the metadata's columns.
+    taxa : set
+        The taxa that a model was trained on, also as R rewrites them.
+    id_pattern : str, optional
+        The part of the table's sample IDs that the metadata uses.
+    """
+
+    sample_ids: list[set[str]] = field(default_factory=list)
+    variables: list[str] = field(default_factory=list)
+    taxa: set[str] = field(default_factory=set)
+    id_pattern: str | None = None
+
+    def known_samples(self, ids: Iterable[str]) -> set[str]:
+        """The IDs found in the metadata column that holds most of them."""
+        if not self.sample_ids:
+            return set()
+        ids = list(ids)
+        keys = parts_of_ids(ids, self.id_pattern) if self.id_pattern else ids
+        id_of = {key or name: name for key, name in zip(keys, ids, strict=True)}
+        found = max((id_of.keys() & column for column in self.sample_ids), key=len)
+        if not found:
+            # A few thousand show whether R rewrote the metadata's IDs; a table has far more taxa.
+            id_of = {r_name(key): name for key, name in islice(id_of.items(), 5000)}
+            found = max((id_of.keys() & column for column in self.sample_ids), key=len)
+        return {id_of[key] for key in found}
+
+    def known_taxa(self, ids: Iterable[str]) -> set[str]:
+        return self.taxa.intersection(ids)
+
+
+def with_r_names(ids: Iterable[str]) -> set[str]:
+    given = set(ids) - {""}
+    return given | set(map(r_name, given))
+
+
+def samples_are_rows(
+    rows: pd.Index, columns: pd.Index, file: SourceFile, clues: Clues, hint: bool | None
+) -> bool:
+    """Decide by the overlap with known IDs, and else by the format's `hint` or the IDs' looks."""
+    if file.samples_in:
+        return file.samples_in == "rows"
+    row_ids, column_ids = rows.tolist(), columns.tolist()
+    for_rows = [clues.known_taxa(column_ids), clues.known_samples(row_ids)]
+    for_columns = [clues.known_taxa(row_ids), clues.known_samples(column_ids)]
+    # Numbers meet by chance: taxon 17 is no evidence against a sample called 17.
+    for yes, no in zip(for_rows, for_columns, strict=True):
+        n_yes, n_no = (sum(not name.isdigit() for name in found) for found in (yes, no))
+        if max(n_yes, n_no) > 2 * min(n_yes, n_no) + (min(len(yes), len(no)) > 0):
+            return n_yes > n_no
+    if hint is None:
+        like_taxa = [looks_like(ids[:2000], TAXON_LIKE).mean() for ids in (row_ids, column_ids)]
+        if max(like_taxa) > 0.5 > min(like_taxa):
+            hint = bool(np.argmax(like_taxa))
+    sizes = [(len(columns), len(rows)), (len(rows), len(columns))]
+    for yes, no, (n_yes, n_no) in zip(for_rows, for_columns, sizes, strict=True):
+        if bool(yes) != bool(no) and (hint is None or 2 * len(yes) > n_yes or 2 * len(no) > n_no):
+            return bool(yes)
+        if hint is None and (len(yes) >= 0.9 * n_yes) != (len(no) >= 0.9 * n_no):
+            if min(len(yes) / n_yes, len(no) / n_no) < 0.5:
+                return len(yes) >= 0.9 * n_yes
+    if hint is not None:
+        return hint
+    sides = f"Its rows are {quote_some(rows, 3)} and its columns are {quote_some(columns, 3)}"
+    if not any(for_rows + for_columns) and (clues.taxa or clues.sample_ids):
+        known = sorted(clues.taxa or clues.sample_ids[0], key=lambda name: (name[0] == "X", name))
+        other = "the trained model" if clues.taxa else "the metadata"
+        raise InputError(
+            f"{file} shares no IDs with {other}. {sides}, while {other} has "
+            f"{quote_some(known, 3)}. Spell the IDs alike, or cut them with `id_pattern`."
+        )
+    raise InputError(
+        f"{file}: the IDs do not show whether samples are rows or columns. {sides}. "
+        "Give the file as {path: ..., samples_in: rows} or with `columns`."
+    )

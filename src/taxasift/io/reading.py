@@ -1,0 +1,158 @@
+"""Reading a dataset: its counts, metadata and taxonomy, joined by ID."""
+
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from taxasift.config.sources import SourceFile, Sources
+from taxasift.errors import InputError, quote_some
+from taxasift.io.community import Community, RawTable, Remarks
+from taxasift.io.formats import read_counts, read_sheet
+from taxasift.io.identifiers import find_name, match_ids, parts_of_ids, r_name, refuse_duplicates
+from taxasift.io.locating import located
+from taxasift.io.metadata import MetadataSheet, combined, distinct_names, join_sheet, metadata_sheet
+from taxasift.io.orientation import Clues, with_r_names
+from taxasift.io.published import PUBLISHED
+from taxasift.io.published_metadata import TIDYING
+from taxasift.io.stacked_ranks import one_rank
+from taxasift.io.taxonomy import joined_taxonomy, taxonomy_of
+from taxasift.io.totals import without_totals
+from taxasift.table import CountTable
+from taxasift.types import Scale
+
+
+def read_community(sources: Sources, root: Path, known_taxa: pd.Index | None = None) -> Community:
+    """Read a dataset's files, whose relative paths start at `root`.
+
+    `known_taxa` are those that a model was trained on. They show which way round a table of new
+    samples is, and which rank of a stacked profile to read.
+    """
+    sources = located(sources, root)
+    file = sources.counts
+    assert file is not None
+    remarks = Remarks()
+    sheets = [metadata_sheet(read_sheet(f, "sam_data", remarks), f) for f in sources.metadata]
+    if sources.published:
+        remarks.notes.append(f"Please cite these data: {PUBLISHED[sources.published].citation}.")
+    clues = _clues(sheets, known_taxa, sources.id_pattern)
+    table = without_totals(read_counts(file, sources, clues, remarks), clues, remarks)
+    if sources.id_pattern:
+        table = _with_cut_ids(table, sources.id_pattern, file)
+    _check(table, file)
+    table = one_rank(table, sources.rank, file, clues, remarks)
+    if known_taxa is not None:
+        table = _with_known_spelling(table, known_taxa, remarks)
+    if tidy := TIDYING.get(sources.published or ""):
+        table, sheets[0] = tidy(table, sheets[0], remarks)
+
+    metadata, samples = _joined_metadata(table, sheets, file, remarks)
+    if sources.taxonomy is None:
+        taxonomy = taxonomy_of(table.taxa)
+    else:
+        sheet = read_sheet(sources.taxonomy, "tax_table", remarks)
+        taxonomy = joined_taxonomy(table.taxa.index, sheet, sources.taxonomy, remarks)
+    result = _sorted_table(table.counts, samples, taxonomy)
+    scale = _scale(result)
+    if scale != "reads":
+        remarks.notes.append(
+            f"The table holds {scale}, not whole reads, so whatever needs whole reads is left out."
+        )
+    left_out = sorted(map(list, set(map(tuple, remarks.left_out))))
+    return Community(result, metadata, scale, remarks.notes, left_out)
+
+
+def _clues(sheets: list[MetadataSheet], known_taxa: pd.Index | None, pattern: str | None) -> Clues:
+    direct = [sheet for sheet in sheets if not sheet.file.join_on]
+    return Clues(
+        [with_r_names(ids) for sheet in direct for ids in sheet.id_candidates().values()],
+        [name for sheet in sheets for name in sheet.frame.columns],
+        set() if known_taxa is None else with_r_names(known_taxa.tolist()),
+        pattern,
+    )
+
+
+def _with_cut_ids(table: RawTable, pattern: str, file: SourceFile) -> RawTable:
+    ids = table.samples.index
+    parts = parts_of_ids(ids, pattern)
+    if not any(parts):
+        raise InputError(f"`id_pattern` {pattern!r} fits no sample of {file}: {quote_some(ids)}.")
+    cut = pd.Index([part or name for part, name in zip(parts, ids, strict=True)], dtype=str)
+    return replace(table, samples=table.samples.set_axis(cut))
+
+
+def _check(table: RawTable, file: SourceFile) -> None:
+    counts, samples, taxa = table.counts, table.samples.index, table.taxa.index
+    if 0 in counts.shape:
+        raise InputError(
+            f"{file} has no counts beside its metadata. If one file holds both, leave `metadata` "
+            "out and list the variables under `metadata_columns`."
+        )
+    for kind, ids in (("sample", samples), ("taxon", taxa)):
+        if len(unnamed := np.flatnonzero(ids == "")):
+            place = f"after {quote_some([ids[unnamed[0] - 1]])}" if unnamed[0] else "that is first"
+            raise InputError(
+                f"{file}: the {kind} {place} has counts but no ID. Name or remove it, and check "
+                "that each name in the header stands above its own column."
+            )
+        refuse_duplicates(ids, kind, file, "Make them unique, or set `id_column` to ones that are.")
+    if (is_bad := ~np.isfinite(counts.data) | (counts.data < 0)).any():
+        at = int(is_bad.argmax())
+        sample = samples[np.searchsorted(counts.indptr, at, side="right") - 1]
+        raise InputError(
+            f"{file}: {counts.data[at]:g} for sample {sample!r} and taxon "
+            f"{quote_some([taxa[counts.indices[at]]])} is not a count. Give untransformed counts "
+            "or proportions; taxasift transforms them inside each fold."
+        )
+
+
+def _with_known_spelling(table: RawTable, known_taxa: pd.Index, remarks: Remarks) -> RawTable:
+    taxa = table.taxa.index
+    positions = match_ids(taxa.tolist(), known_taxa.tolist())
+    spelled = pd.Index(np.where(positions >= 0, known_taxa[positions], taxa), dtype=str)
+    if n_rewritten := int((spelled != taxa).sum()):
+        remarks.notes.append(f"{n_rewritten:,} taxa matched only as R rewrites names.")
+    return replace(table, taxa=table.taxa.set_axis(spelled))
+
+
+def _joined_metadata(
+    table: RawTable, sheets: list[MetadataSheet], file: SourceFile, remarks: Remarks
+) -> tuple[pd.DataFrame, pd.Index]:
+    """All metadata, and the samples' IDs as they were before R rewrote them."""
+    ids = table.samples.index
+    inside = table.samples.set_axis(distinct_names(table.samples.columns.tolist()), axis=1)
+    parts = [(file.name, inside)] if len(inside.columns) else []
+    original = {}
+    for sheet in sheets:
+        keys = pd.Series(ids, ids)
+        if sheet.file.join_on:
+            so_far = combined(parts, Remarks())
+            where = f"The metadata listed before {sheet.file} (`join_on`)"
+            keys = so_far[find_name(sheet.file.join_on, so_far.columns, where)]
+        rows, spelled = join_sheet(sheet, keys, remarks)
+        parts.append((sheet.file.name, rows))
+        if not sheet.file.join_on:
+            original |= {
+                old: new for old, new in spelled.items() if old != new and old == r_name(new)
+            }
+    metadata = combined(parts, remarks).rename(index=original).sort_index()
+    return metadata, pd.Index([original.get(name, name) for name in ids], dtype=str)
+
+
+def _sorted_table(
+    counts: sparse.csr_array, samples: pd.Index, taxonomy: pd.DataFrame
+) -> CountTable:
+    taxa = pd.Index(taxonomy.index, dtype=str)
+    table = CountTable(counts, samples, taxa, taxonomy)
+    table = table.take_samples(samples.argsort()).take_taxa(taxa.argsort())
+    table.counts.eliminate_zeros()
+    return table
+
+
+def _scale(table: CountTable) -> Scale:
+    if (table.counts.data % 1 == 0).all():
+        return "reads"
+    # Rounded percentages can add up to a little more than the whole.
+    return "proportions" if table.totals().max() <= 102 else "abundances"

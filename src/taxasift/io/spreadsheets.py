@@ -1,0 +1,84 @@
+"""Excel, OpenDocument and Parquet files as cells."""
+
+import datetime
+import io
+import re
+import zipfile
+
+import numpy as np
+import pyarrow as pa
+from scipy import sparse
+
+from taxasift.config.sources import SourceFile
+from taxasift.io.cells import Cells, cells_from_columns, trimmed
+from taxasift.io.files import choose_part
+from taxasift.io.limits import check_limit
+
+
+def read_workbook(data: io.BytesIO, file: SourceFile) -> Cells:
+    from python_calamine import CalamineWorkbook
+
+    _check_workbook_size(data, file)
+    data.seek(0)
+    workbook = CalamineWorkbook.from_filelike(data)
+    names = workbook.sheet_names
+    if file.sheet is None:
+        names = [name for name in names if workbook.get_sheet_by_name(name).height]
+    sheet = workbook.get_sheet_by_name(choose_part(file, "sheet", names))
+    rows = sheet.to_python() or [[""]]
+    code_of = {"0": 0}
+    codes = np.array(
+        [[code_of.setdefault(_as_text(cell), len(code_of)) for cell in row] for row in rows],
+        dtype=np.int32,
+    )
+    texts = trimmed(pa.array(list(code_of), pa.large_string()))
+    lines = np.arange(len(rows)) + 1 + (sheet.start or (0, 0))[0]
+    return Cells(sparse.csr_array(codes), texts, lines, np.full(len(rows), codes.shape[1]))
+
+
+def _as_text(cell: object) -> str:
+    if isinstance(cell, float):
+        return repr(cell).removesuffix(".0")
+    if isinstance(cell, datetime.date | datetime.time):
+        return cell.isoformat()
+    return str(cell).upper() if isinstance(cell, bool) else str(cell)
+
+
+def _check_workbook_size(data: io.BytesIO, file: SourceFile) -> None:
+    """A sheet is loaded as a rectangle, so one stray cell far away can make it enormous."""
+    if not zipfile.is_zipfile(data):
+        return
+    with zipfile.ZipFile(data) as archive:
+        check_limit(file, sum(info.file_size for info in archive.infolist()), "bytes when unpacked")
+        for name in archive.namelist():
+            if not name.startswith("xl/worksheets/"):
+                continue
+            with archive.open(name) as sheet:
+                corner = re.search(rb'<dimension ref="\w+:([A-Z]+)(\d+)"', sheet.read(4096))
+            if corner:
+                width = sum(26**place * (c - 64) for place, c in enumerate(corner[1][::-1]))
+                check_limit(file, width * int(corner[2]), "cells in a workbook or metadata sheet")
+
+
+def read_parquet(data: io.BytesIO, file: SourceFile) -> Cells:
+    from pyarrow import parquet
+
+    stored = parquet.ParquetFile(data)
+    check_limit(file, stored.metadata.num_rows, "rows")
+    schema = stored.schema_arrow
+    index = (schema.pandas_metadata or {}).get("index_columns", [])
+    # pandas stores its index last, or only as a range where it counts up evenly.
+    names = sorted(schema.names, key=lambda name: name not in index)
+    ranges = [
+        (part["name"], pa.array(np.arange(part["start"], part["stop"], part["step"])))
+        for part in index
+        if isinstance(part, dict) and part["name"]
+    ]
+    step = max(1, 2**22 // max(stored.metadata.num_rows, 1))
+    batches = (stored.read(names[start : start + step]) for start in range(0, len(names), step))
+    columns = (
+        ("" if name.startswith("__index_level_") else name, column)
+        for batch in batches
+        for name, column in zip(batch.column_names, batch.columns, strict=True)
+    )
+    return cells_from_columns(file, (column for part in (ranges, columns) for column in part))

@@ -1,0 +1,39 @@
+"""Removing a row or column of totals, which would count every read twice."""
+
+import numpy as np
+
+from taxasift.io.community import RawTable, Remarks
+from taxasift.io.names import LINEAGE_ID, TOTAL, is_named, looks_like
+from taxasift.io.orientation import Clues
+
+
+def without_totals(table: RawTable, clues: Clues, remarks: Remarks) -> RawTable:
+    for kind in ("sample", "taxon"):
+        ids = table.samples.index if kind == "sample" else table.taxa.index
+        is_total = is_named(ids, TOTAL)
+        if is_total.any() and kind == "sample":
+            is_total &= ~ids.isin(clues.known_samples(ids.tolist()))
+        is_total[_sums_of_the_rest(table, kind)] = True
+        if is_total.any():
+            remarks.leave_out(kind, ids[is_total], "a total")
+            names = ", ".join(map(repr, ids[is_total]))
+            remarks.notes.append(f"{names} was read as a total, not as a {kind}.")
+            take = table.take_samples if kind == "sample" else table.take_taxa
+            table = take(np.flatnonzero(~is_total))
+    return table
+
+
+def _sums_of_the_rest(table: RawTable, kind: str) -> list[int]:
+    """The first or last line, whatever its name, if it is the sum of all the others."""
+    lines, ids = (table.counts, table.samples.index)
+    if kind == "taxon":
+        lines, ids = table.counts.T, table.taxa.index
+    if len(ids) < 4:
+        return []
+    sums = lines.sum(axis=0)
+    for at in (len(ids) - 1, 0):
+        line = lines[[at]].toarray()[0]
+        # The top of a stack of ranks is dealt with as a rank.
+        if len(np.unique(line)) > 2 and np.allclose(2 * line, sums, rtol=1e-6, atol=0):
+            return [] if looks_like([ids[at]], LINEAGE_ID)[0] else [at]
+    return []
