@@ -95,8 +95,8 @@ def _ranking_of(selector: Any) -> Ranking:
     if isinstance(selector, TaxonSelector):
         return Ranking(selector.scores_, selector.order_, selector.n_selected_)
     support = selector.get_support()
-    scores = getattr(selector, "scores_", None)
+    scores = getattr(selector, "scores_", ())
     if np.shape(scores) != support.shape:
         scores = 1 / selector.ranking_ if hasattr(selector, "ranking_") else support
-    scores = np.nan_to_num(np.asarray(scores, dtype=np.float64), posinf=np.finfo(np.float32).max)
+    scores = np.nan_to_num(np.asarray(scores, dtype=np.float64), posinf=1e38)
     return chosen_first(scores, best_first(scores), support)

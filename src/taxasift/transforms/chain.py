@@ -6,6 +6,7 @@ from typing import Any, ClassVar, Self
 import numpy as np
 import pandas as pd
 from sklearn.base import clone
+from sklearn.utils import Tags
 
 from taxasift.errors import InputError
 from taxasift.transforms.aggregate import Aggregate, align_taxonomy
@@ -118,13 +119,18 @@ class TransformChain(TableTransform):
             taxonomy = step.taxonomy_after(taxonomy)
         return taxonomy
 
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.positive_only = any(s.needs_abundances for s in self._flat_steps()[:1])
+        return tags
+
 
 def _conflict(earlier: TableTransform, step: TableTransform) -> str | None:
+    if step.needs_abundances and earlier.reduces:
+        return "it needs taxa, not components"
     if isinstance(earlier, Foreign):
         # Only its output can tell, and the step checks that.
         return None
-    if step.needs_abundances and earlier.reduces:
-        return "it needs taxa, not components"
     if step.needs_abundances and earlier.may_be_negative:
         return "it needs abundances, which are never negative"
     if step.needs_reads and not (earlier.keeps_counts or earlier.needs_reads):

@@ -63,6 +63,6 @@ class Foreign(TableTransform):
     def taxonomy_after(self, taxonomy: pd.DataFrame) -> pd.DataFrame:
         if self.keeps_counts:
             return taxonomy[self.transformer_.get_support()]
-        if self.reduces or self.n_outputs_ != len(taxonomy):
+        if self.n_outputs_ != len(taxonomy):
             raise InputError(f"aggregate cannot follow {self.name}: it needs taxa, not components.")
         return taxonomy

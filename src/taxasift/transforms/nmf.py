@@ -48,7 +48,9 @@ class NMF(Reducer):
         # Products with a table stored by taxon read and write the large factor in order.
         by_taxon = X.T.tocsr()
         error = whole = X.data @ X.data
-        for self.n_iter_ in range(1, self.max_iter + 1):
+        self.n_iter_ = 0
+        while self.n_iter_ < self.max_iter:
+            self.n_iter_ += 1
             _descend(parts, mixes @ mixes.T, by_taxon @ mixes.T)
             overlaps, matches = parts @ parts.T, by_taxon.T @ parts.T
             # The mixes are the small factor, so further sweeps over them cost next to nothing.

@@ -26,6 +26,7 @@ class PCA(Reducer):
     may_be_negative = True
 
     def _learn(self, X: Matrix, totals: np.ndarray) -> None:
+        self._refuse_identical_samples(X)
         means = X.sum(axis=0) / X.shape[0]
         squares, axes = self._principal_axes(_centred_products(X, means))
         axes = (axes - axes.mean(axis=0)) / np.sqrt(squares)

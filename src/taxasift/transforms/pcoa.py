@@ -36,6 +36,7 @@ class PCoA(Reducer):
     def _learn(self, X: sparse.csr_array, totals: np.ndarray) -> None:
         refuse_too_many_samples(X, self.name)
         self.reference_ = self._compared(X)
+        self._refuse_identical_samples(self.reference_)
         squared = self._squared_dissimilarities(self.reference_)
         self.mean_squared_ = squared.mean(axis=0)
         self.eigenvalues_, axes = self._principal_axes(classical_products(squared))

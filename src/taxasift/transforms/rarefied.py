@@ -3,7 +3,7 @@
 from hashlib import blake2b
 from itertools import pairwise
 from numbers import Integral
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Literal
 
 import numpy as np
 from scipy import sparse
@@ -60,7 +60,7 @@ class Rarefied(TableTransform):
                 rng = np.random.default_rng(int.from_bytes(digest))
                 # Drawing read by read is faster where few reads are drawn per taxon.
                 by_read = self.depth_ + total / 50 < 10 * len(urn)
-                method = "count" if by_read else "marginals"
+                method: Literal["count", "marginals"] = "count" if by_read else "marginals"
                 reads[start:end] = rng.multivariate_hypergeometric(urn, self.depth_, None, method)[
                     :-1
                 ]

@@ -9,6 +9,7 @@ from scipy.sparse.linalg import eigsh
 from taxasift.errors import InputError
 from taxasift.models.base import COUNT
 from taxasift.transforms.base import TableTransform
+from taxasift.types import Matrix
 
 # Up to this many samples, a direct eigensolver beats an iterative one.
 FEW_SAMPLES = 600
@@ -27,6 +28,12 @@ class Reducer(TableTransform):
     def _names_after(self, names: np.ndarray) -> np.ndarray:
         return np.array([f"{self.name}{number + 1}" for number in range(self.n_components_)])
 
+    def _refuse_identical_samples(self, X: Matrix) -> None:
+        if not any((X[[row]] != X[[0]]).sum() for row in range(1, X.shape[0])):
+            raise InputError(
+                f"{self.name} needs samples that differ, but the {X.shape[0]} sample(s) are alike."
+            )
+
     def _principal_axes(self, products: Any) -> tuple[np.ndarray, np.ndarray]:
         """The largest positive eigenvalues of the samples' inner products, and their vectors."""
         n_samples = products.shape[0]
@@ -37,11 +44,7 @@ class Reducer(TableTransform):
         else:
             start = np.random.default_rng(0).normal(size=n_samples)
             values, vectors = eigsh(products, wanted, which="LA", v0=start, tol=1e-12)
-        kept = np.flatnonzero(values > 1e-11 * max(values[-1], 0))[::-1]
-        if not len(kept):
-            raise InputError(
-                f"{self.name} needs samples that differ, but the {n_samples} sample(s) are alike."
-            )
+        kept = np.flatnonzero(values > 1e-11 * values[-1])[::-1]
         self.n_components_ = len(kept)
         return values[kept], vectors[:, kept]
 
