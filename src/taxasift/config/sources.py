@@ -58,12 +58,12 @@ class SourceFile(Section):
     path: str
     sheet: str | None = None
     member: str | None = None
-    id_column: Labels = []
+    id_column: Labels = Field(default_factory=list)
     samples_in: Literal["rows", "columns"] | None = None
     encoding: str = "utf-8-sig"
     decimal: Literal[".", ","] | None = None
-    columns: Labels = []
-    rename: dict[Label, Label] = {}
+    columns: Labels = Field(default_factory=list)
+    rename: dict[Label, Label] = Field(default_factory=dict)
     join_on: Label | None = None
 
     @field_validator("encoding")
@@ -96,12 +96,12 @@ class Sources(Section):
     """What reading a dataset needs."""
 
     counts: File | None = None
-    metadata: Annotated[list[File], BeforeValidator(_listed)] = []
+    metadata: Annotated[list[File], BeforeValidator(_listed)] = Field(default_factory=list)
     taxonomy: File | None = None
     published: str | None = None
     rank: str | None = None
     id_pattern: Pattern | None = None
-    metadata_columns: Labels = []
+    metadata_columns: Labels = Field(default_factory=list)
 
 
 class GroupPattern(Section):
@@ -114,14 +114,14 @@ class SampleRules(Section):
     """Settings allowed for a dataset and for each of its targets. See docs/curation.md."""
 
     group: Label | GroupPattern | None = None
-    covariates: Labels = []
+    covariates: Labels = Field(default_factory=list)
     min_reads: Annotated[FiniteFloat, Field(ge=0)] | None = None
-    keep: dict[Label, Labels] = {}
-    drop: dict[Label, Labels] = {}
-    keep_samples: SampleIds = []
-    drop_samples: SampleIds = []
-    missing: Labels = []
-    merge: dict[Label, Labels] = {}
+    keep: dict[Label, Labels] = Field(default_factory=dict)
+    drop: dict[Label, Labels] = Field(default_factory=dict)
+    keep_samples: SampleIds = Field(default_factory=list)
+    drop_samples: SampleIds = Field(default_factory=list)
+    missing: Labels = Field(default_factory=list)
+    merge: dict[Label, Labels] = Field(default_factory=dict)
     positive: Label | None = None
 
     @field_validator("group", mode="before")

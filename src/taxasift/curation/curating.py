@@ -12,7 +12,13 @@ from taxasift.curation.filters import apply_filters, refuse_absent_values
 from taxasift.curation.groups import check_groups, group_labels, refuse_unnamed_groups
 from taxasift.curation.ledger import Bookkeeper, Ledger
 from taxasift.curation.targets import ordered_classes, target_labels, target_numbers, task_of
-from taxasift.curation.values import as_labels, metadata_column, numeric_share, without_missing
+from taxasift.curation.values import (
+    as_labels,
+    measurements,
+    metadata_column,
+    numeric_share,
+    without_missing,
+)
 from taxasift.errors import InputError, quote_some
 from taxasift.io.community import Community
 from taxasift.matrices import varying_columns
@@ -106,6 +112,8 @@ def _target_values(book: Bookkeeper, target: Target) -> tuple[pd.Series, list[st
         is_missing = values.isna()
         if are_dates(text):
             book.notes.append(f"The dates in {text.name!r} are counted in days since 1970-01-01.")
+        elif with_unit := [value for value, part in measurements(text).items() if part and part[1]]:
+            book.notes.append(f"Values such as {with_unit[0]!r} were read without their unit.")
         if target.log and (values <= 0).any():
             raise InputError(
                 f"`log` needs values above zero, but sample {values.idxmin()!r} has "

@@ -51,9 +51,9 @@ def _listed(book: Bookkeeper, ids: list[str], setting: str) -> np.ndarray:
 def _drop_shallow(book: Bookkeeper, min_reads: float | None) -> None:
     totals = book.community.table.totals()
     book.drop(totals == 0, "empty")
-    if book.community.scale != "reads":
+    if book.community.scale == "proportions":
         if min_reads:
-            book.notes.append("`min_reads` was left out, because the table has no whole reads.")
+            book.notes.append("`min_reads` was left out, because the table holds proportions.")
     elif book.kept.any():
         least = 0.01 * np.median(totals[book.kept]) if min_reads is None else min_reads
         book.drop(totals < least, f"fewer than {np.ceil(least):,.0f} reads")

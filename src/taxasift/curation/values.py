@@ -22,7 +22,7 @@ _MISSING = re.compile(
 )
 # None and ND can be classes (no treatment, normal diet), but are never numbers.
 _NO_NUMBER = re.compile(r"none|nd|n\.d\.?")
-_MEASUREMENT = re.compile(rf"({NUMBER})\s*((?:[^\W\d_]|[%\u2030\xb0/])[^:]*)?")
+_MEASUREMENT = re.compile(rf"({NUMBER})\s*((?!(?:k|to|or|and)\b)(?:[^\W\d_]|[%\u2030\xb0/])[^:]*)?")
 _YAML_BOOLEANS = {"true": ("yes", "on"), "false": ("no", "off")}
 
 
@@ -77,14 +77,19 @@ def measurements(values: pd.Series) -> dict[str, tuple[str, str] | None]:
         if value and not _NO_NUMBER.fullmatch(folded(value)):
             plain = unicodedata.normalize("NFKC", value).replace("\u2212", "-")
             match = _MEASUREMENT.fullmatch(plain)
-            found[value] = (match[1], match[2] or "") if match else None
+            found[value] = (match[1], _unit_key(match[2] or "")) if match else None
     return found
+
+
+def _unit_key(unit: str) -> str:
+    """What "1 day" and "2 Days" share."""
+    return re.sub(r"(?<=[a-z]{3})s$", "", folded(unit))
 
 
 def numeric_share(values: pd.Series) -> float:
     """The share of the given values that are numbers, with or without the commonest unit."""
     found = measurements(values)
-    units = Counter(part and folded(part[1]) for value in values if (part := found.get(value)))
+    units = Counter(part[1] for value in values if (part := found.get(value)))
     n_bare = units.pop("", 0)
     # Many different endings make codes such as 1A and 2B, not measurements.
     n_with_unit = sum(units.values()) if len(units) <= 2 else max(units.values())
@@ -101,7 +106,7 @@ def as_numbers(values: pd.Series) -> pd.Series:
             f"{where} should hold numbers, but sample {values.index[values == wrong[0]][0]!r} has "
             f"{wrong[0]!r}. Correct it, list it under `missing`, or set `task: classification`."
         )
-    units = {folded(unit): value for value, (_, unit) in parts.items() if unit}
+    units = {unit: value for value, (_, unit) in parts.items() if unit}
     if len(units) > 1:
         raise InputError(
             f"{where} mixes units: {quote_some(units.values())}. Convert them to one unit."

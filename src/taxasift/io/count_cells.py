@@ -59,4 +59,4 @@ def _doubtful_marks(texts: pa.Array, cells: Cells) -> str:
     """1.234 among whole numbers under 1000 may be reads; so is 1,234 in a comma-separated file."""
     among_reads = matching(texts, r"^[1-9]\d{0,2}$").any() and not matching(texts, r"^\d{4}").any()
     marks = "" if cells.separator == "," and among_reads else ","
-    return marks + "." if cells.separator and among_reads else marks
+    return marks + "." if among_reads else marks

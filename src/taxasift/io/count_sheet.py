@@ -13,6 +13,7 @@ from taxasift.io.identifiers import find_name
 from taxasift.io.names import is_named, looks_like, matching
 from taxasift.io.numbers import is_number
 from taxasift.io.orientation import Clues, samples_are_rows
+from taxasift.io.row_names import row_name_columns, row_numbers
 
 
 def table_from_sheet(
@@ -23,12 +24,16 @@ def table_from_sheet(
     number = is_number(sheet.body.texts)
     word = ~number & ~matching(sheet.body.texts, EMPTY)
     is_text = sheet.body.count(word, axis=0) > sheet.body.count(number, axis=0)
-    id_columns = _id_columns(sheet, is_text, file, clues)
+    id_columns = row_name_columns(sheet, is_text, file, clues)
     rows = pd.Index(map(_joined, sheet.body.columns(id_columns).text()), dtype=str)
-    others = np.setdiff1d(np.arange(len(sheet.names)), id_columns + _row_numbers(sheet))
+    # A row of units or remarks has neither an ID nor a number.
+    if (is_remark := rows.isin(["", "-"]) & (sheet.body.count(number, axis=1) == 0)).any():
+        sheet = Sheet(sheet.names, sheet.body.rows(np.flatnonzero(~is_remark)))
+        rows = rows[~is_remark]
+    others = np.setdiff1d(np.arange(len(sheet.names)), id_columns + row_numbers(sheet))
     columns = pd.Index(sheet.names[others], dtype=str)
     body, is_text = sheet.body.columns(others), is_text[others]
-    if is_text.all():
+    if is_text.all() or rows.empty:
         raise InputError(
             f"{file} has no columns of counts; its header is {quote_some(sheet.names)}. Check "
             "that it is the count table, with commas, semicolons or tabs between its cells."
@@ -39,11 +44,11 @@ def table_from_sheet(
     numeric = body.columns(np.flatnonzero(~is_text)) if is_text.any() else body
     is_text_row = numeric.count(word, axis=1) > np.maximum(numeric.count(number, axis=1), 1)
     if in_rows:
-        aside_rows = _about_taxa(rows, is_text_row & _at_the_ends(is_text_row), clues)
+        aside_rows = _about_taxa(rows, _at_the_ends(is_text_row), numeric.count(number, 1), clues)
         aside_columns = _about_samples(columns, is_text, file, sources, clues)
     else:
         aside_rows = _about_samples(rows, is_text_row, file, sources, clues)
-        aside_columns = _about_taxa(columns, is_text, clues)
+        aside_columns = _about_taxa(columns, is_text, body.count(number, 0), clues)
     for aside in (rows[aside_rows], columns[aside_columns]):
         if len(shown := aside[~is_named(aside, known.TAXONOMY)]):
             remarks.notes.append(f"Not read as counts: {quote_some(shown, 10)}.")
@@ -99,53 +104,6 @@ def _without_footnotes(sheet: Sheet, file: SourceFile, remarks: Remarks) -> Shee
     return Sheet(sheet.names, body.rows(np.flatnonzero(~is_footnote)))
 
 
-def _id_columns(sheet: Sheet, is_text: np.ndarray, file: SourceFile, clues: Clues) -> list[int]:
-    """The column that names the rows; or several, where only ranks tell the taxa apart."""
-    names = sheet.names.tolist()
-    if file.id_column:
-        return [names.index(find_name(name, names, file)) for name in file.id_column]
-    is_id = is_named(names, known.ANY_ID)
-    may_be_id = is_id | is_text
-    may_be_id[0] |= not is_text.any() or not clues.known_samples(names[:1])
-    candidates = np.flatnonzero(may_be_id)[:50].tolist() or [0]
-    values = dict(zip(candidates, sheet.body.columns(candidates).text().T, strict=True))
-    is_taxonomy = dict(
-        zip(candidates, is_named(sheet.names[candidates], known.TAXONOMY), strict=True)
-    )
-    row_numbers = _row_numbers(sheet)
-
-    def merit(column: int) -> tuple[object, ...]:
-        ids = values[column].tolist()
-        n_known = 0
-        if is_text[column] or is_id[column]:
-            n_known = max(len(clues.known_samples(ids)), len(clues.known_taxa(ids)))
-        is_unique = len(set(ids)) == len(ids)
-        is_counter = column in row_numbers and is_unique
-        is_row_name = column == 0 and names[0] == "" and not is_counter
-        return (
-            2 * n_known > len(ids),
-            is_row_name,
-            is_id[column],
-            not is_taxonomy[column] and not is_counter and (column == 0 or is_unique),
-            not is_taxonomy[column] and is_text[column] and is_unique,
-            is_counter,
-            is_unique,
-            -column,
-        )
-
-    best = max(candidates, key=merit)
-    ranks = [column for column in candidates if is_taxonomy[column]]
-    return ranks if is_taxonomy[best] and len(set(values[best])) < len(values[best]) else [best]
-
-
-def _row_numbers(sheet: Sheet) -> list[int]:
-    """A first column that only numbers the rows, as pandas and R write by default."""
-    if not is_named(sheet.names[:1], r"|x|no|nr|index|row|unnamed0")[0]:
-        return []
-    cells = sheet.body.columns([0]).text()[:, 0]
-    return [0] if all(map(str.isdigit, cells)) and len(set(cells)) == len(cells) else []
-
-
 def _layout_hint(corner: str, text_columns: pd.Index) -> bool | None:
     if is_named([corner], known.SAMPLE_ID)[0]:
         return True
@@ -158,10 +116,13 @@ def _at_the_ends(mask: np.ndarray) -> np.ndarray:
     return np.logical_and.accumulate(mask) | np.logical_and.accumulate(mask[::-1])[::-1]
 
 
-def _about_taxa(names: pd.Index, is_text: np.ndarray, clues: Clues) -> np.ndarray:
+def _about_taxa(
+    names: pd.Index, is_text: np.ndarray, n_numbers: np.ndarray, clues: Clues
+) -> np.ndarray:
     """Which of the lines that could be samples describe the taxa instead."""
-    is_sample = names.isin(clues.known_samples(names.tolist()))
-    return (is_text | is_named(names, f"{known.TAXONOMY}|{known.ABOUT_A_TAXON}")) & ~is_sample
+    is_empty_rank = is_named(names, known.TAXONOMY) & (n_numbers == 0)
+    aside = is_text | is_empty_rank | is_named(names, known.ABOUT_A_TAXON)
+    return aside & ~names.isin(clues.known_samples(names.tolist()))
 
 
 def _about_samples(
@@ -174,6 +135,6 @@ def _about_samples(
     variables = [name.lower() for name in clues.variables if name and not name.isdigit()]
     aside |= names.str.lower().isin(variables) & ~is_taxon
     if is_text.any() and is_taxon.mean() > 0.5:
-        is_leftover = looks_like(names, "(?i)un(assigned|classified|known|mapped)|other")
-        return aside | _at_the_ends(~is_taxon & ~is_leftover)
+        is_leftover = looks_like(names, "(?i)un(assigned|classified|known|mapped)|others?$")
+        return aside | _at_the_ends(~is_taxon & (is_text | ~is_leftover))
     return aside | _at_the_ends((is_text & ~is_taxon) | aside)

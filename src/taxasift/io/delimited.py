@@ -28,7 +28,9 @@ def read_delimited(stream: IO[bytes], file: SourceFile) -> Cells:
     # A DADA2 header alone can fill a block.
     first += next(blocks, "")
     lines = [line for line in first.split("\n", 200)[:-1] if line.strip()]
-    lines = [line[:100_000] for line in lines if not line.startswith("#")] or lines
+    # Of the comments, only the last can be a header.
+    n_comments = next((at for at, line in enumerate(lines) if not line.startswith("#")), 0)
+    lines = [line[:100_000] for line in lines[max(n_comments - 1, 0) :]]
     separator = _separator(lines)
     zero = _usual_zero(lines, separator)
 
@@ -93,11 +95,11 @@ def _separator(lines: list[str]) -> str:
         counts = Counter(line.count(mark) for line in bare if mark in line)
         return max(counts.values(), default=0)
 
-    usual = [mark for mark in "\t;," if 2 * sum(mark in line for line in bare) > len(bare)]
+    usual = [mark for mark in "\t;," if 2 * sum(mark in line for line in bare) >= len(bare)]
     if "\t" in usual:
         return "\t"
     if usual:
-        return max(usual, key=evenness)
+        return max(usual, key=lambda mark: (evenness(mark), sum(mark in line for line in bare)))
     best = max("\t;,", key=evenness)
     return best if evenness(best) > 1 or 2 * evenness(" ") <= len(bare) else " "
 

@@ -1,5 +1,7 @@
 """Sheets in which mothur, Bracken and KrakenTools put other numbers beside the counts."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 
@@ -12,7 +14,7 @@ from taxasift.io.names import RANK_OF_LETTER
 
 def plain_sheet(sheet: Sheet, file: SourceFile, rank: str | None, remarks: Remarks) -> Sheet:
     """Reduce a known layout to IDs and counts; any other sheet passes unchanged."""
-    names = [name.lower() for name in sheet.names]
+    names = [name.lower().replace(" ", "") for name in sheet.names]
     if {"label", "group", "numotus"} <= set(names):
         return _mothur_shared(sheet, names, file, rank)
     if {"taxonomy_lvl", "name"} <= set(names) and any(name.endswith("_num") for name in names):
@@ -38,26 +40,26 @@ def _column(sheet: Sheet, position: int) -> np.ndarray:
 
 def _select(sheet: Sheet, rows: np.ndarray, columns: list[int], names: list[str]) -> Sheet:
     body = sheet.body.rows(np.flatnonzero(rows)).columns(columns)
-    body.lengths[:] = len(columns) - (len(sheet.names) - body.lengths)
-    return Sheet(np.array(names, dtype=object), body)
+    lengths = np.searchsorted(sorted(columns), body.lengths)
+    return Sheet(np.array(names, dtype=object), replace(body, lengths=lengths))
 
 
 def _mothur_shared(sheet: Sheet, names: list[str], file: SourceFile, label: str | None) -> Sheet:
-    labels = _column(sheet, names.index("label"))
-    choices = list(dict.fromkeys(labels[sheet.body.lengths > 1]))
-    if len(choices) > 1 and label not in choices:
-        raise InputError(
-            f"{file} holds the samples once for each of the labels {quote_some(choices)}. "
-            f"Choose one, as in `rank: '{choices[0]}'`."
-        )
+    labels, n_otus = (_column(sheet, names.index(name)) for name in ("label", "numotus"))
     otus = [at for at, name in enumerate(names) if name not in ("label", "group", "numotus")]
-    rows = labels == (label if len(choices) > 1 else choices[0])
-    # Coarser labels have fewer OTUs, and so shorter rows.
-    if len(choices) > 1:
-        otus = otus[: int(_column(sheet, names.index("numotus"))[rows][0])]
-    kept = _select(sheet, rows, [names.index("group"), *otus], ["sample", *sheet.names[otus]])
-    kept.body.lengths[:] = sheet.body.lengths[rows] - 2
-    return kept
+    rows = np.ones(len(labels), dtype=bool)
+    is_repeat = pd.Index(_column(sheet, names.index("group"))).duplicated(keep=False)
+    if len(choices := list(dict.fromkeys(labels[is_repeat]))) > 1:
+        if label not in choices:
+            raise InputError(
+                f"{file} holds the samples once for each of the labels {quote_some(choices)}. "
+                f"Choose one, as in `rank: '{choices[0]}'`."
+            )
+        rows = labels == label
+        # Coarser labels have fewer OTUs, and so shorter rows.
+        if n_otus[rows][0].isdecimal():
+            otus = otus[: int(n_otus[rows][0])]
+    return _select(sheet, rows, [names.index("group"), *otus], ["sample", *sheet.names[otus]])
 
 
 def _kraken(

@@ -11,9 +11,10 @@ from taxasift.config.sources import SourceFile
 from taxasift.errors import InputError, quote_some
 from taxasift.io.community import Remarks
 from taxasift.io.header import Sheet
-from taxasift.io.identifiers import find_name, match_ids, r_name, refuse_duplicates
-from taxasift.io.names import ANY_ID, SAMPLE_ID, TOTAL, is_named
-from taxasift.io.numbers import evident_decimals, plain_spelling
+from taxasift.io.id_column import best_id_column
+from taxasift.io.identifiers import find_name, refuse_duplicates
+from taxasift.io.names import ANY_ID, TOTAL, is_named
+from taxasift.io.numbers import evident_decimals, find_decimal, plain_spelling
 
 
 @dataclass(frozen=True)
@@ -22,7 +23,7 @@ class MetadataSheet:
 
     file: SourceFile
     frame: pd.DataFrame
-    decimal: str | None
+    separator: str
 
     def id_candidates(self) -> dict[str, list[str]]:
         """The columns that could hold IDs, the likeliest first."""
@@ -54,10 +55,9 @@ def metadata_sheet(sheet: Sheet, file: SourceFile) -> MetadataSheet:
         )
     renamed = {find_name(old, names, file): new for old, new in file.rename.items()}
     names = distinct_names([renamed.get(name, name) for name in names])
-    decimal = file.decimal
-    if decimal is None and sheet.body.separator == ";":
-        decimal = "," if list(evident_decimals(sheet.body.texts)) == [","] else None
-    return MetadataSheet(file, pd.DataFrame(rows, columns=names, dtype=object), decimal)
+    return MetadataSheet(
+        file, pd.DataFrame(rows, columns=names, dtype=object), sheet.body.separator
+    )
 
 
 def distinct_names(names: list[str]) -> list[str]:
@@ -74,7 +74,7 @@ def join_sheet(
 ) -> tuple[pd.DataFrame, pd.Series]:
     """The sheet's rows for the samples that index `keys`, and its spelling of their keys."""
     file = sheet.file
-    name, ids, positions = _best_id_column(sheet, keys.tolist())
+    name, ids, positions = best_id_column(sheet.id_candidates(), keys.tolist(), file)
     found = positions >= 0
     is_wanted = ids.isin(ids[positions[found]])
     distinct_rows = ~sheet.frame.duplicated().to_numpy()
@@ -101,58 +101,19 @@ def join_sheet(
     # The IDs are the index now; a copy would only stand in the way of another file's column.
     if len(file.id_column) < 2 and (name.startswith("(column") or is_named([name], ANY_ID)[0]):
         rows = rows.drop(columns=name)
-    return _with_decimal_points(rows, sheet.decimal), spelled
+    return _with_decimal_points(rows, sheet), spelled
 
 
-def _best_id_column(sheet: MetadataSheet, keys: list[str]) -> tuple[str, pd.Index, np.ndarray]:
-    candidates = sheet.id_candidates()
-    wanted = {r_name(key) for key in keys}
-    positions = {
-        name: match_ids(keys, ids)
-        for name, ids in candidates.items()
-        if not wanted.isdisjoint(map(r_name, ids))
-    }
-    n_found = {name: int((found >= 0).sum()) for name, found in positions.items()}
-    if not any(n_found.values()):
-        name, ids = next(iter(candidates.items()))
-        raise InputError(
-            f"{sheet.file} shares no sample IDs with the count table. Its column {name!r} has "
-            f"{quote_some(ids, 3)}, and the table has {quote_some(keys, 3)}. Spell the IDs alike, "
-            "cut the table's with `id_pattern`, or set `samples_in: columns` if they are its header."
-        )
-    best = max(n_found, key=lambda name: n_found[name])
-    # A column of row numbers or ages can match numbered samples as well as their IDs do.
-    rivals = [name for name in n_found if 2 * n_found[name] > n_found[best]]
-    named = [name for name in rivals if is_named([name], SAMPLE_ID)[0]] or [
-        name for name in rivals if is_named([name], ANY_ID)[0]
-    ]
-    best = max(named or rivals, key=lambda name: n_found[name])
-    for rival in named or rivals:
-        both = (positions[rival] >= 0) & (positions[best] >= 0)
-        if (positions[rival] != positions[best])[both].any():
-            if n_found[rival] >= 0.9 * n_found[best]:
-                raise InputError(
-                    f"{sheet.file}: both {best!r} and {rival!r} could hold the sample IDs, and "
-                    "they disagree. Give the file as {path: ..., id_column: NAME}."
-                )
-    is_numbered = all(
-        key.isdigit() for key, at in zip(keys, positions[best], strict=True) if at >= 0
-    )
-    first = next(iter(candidates))
-    if is_numbered and best != first and not named and n_found[best] < 0.9 * len(keys):
-        raise InputError(
-            f"{sheet.file}: only the numbers in {best!r} match some sample IDs, perhaps by chance. "
-            f"{first!r} has {quote_some(candidates[first], 3)}, and the table has "
-            f"{quote_some(keys, 3)}. Spell the IDs alike, or set `id_column`."
-        )
-    return best, pd.Index(candidates[best], dtype=str), positions[best]
-
-
-def _with_decimal_points(rows: pd.DataFrame, decimal: str | None) -> pd.DataFrame:
+def _with_decimal_points(rows: pd.DataFrame, sheet: MetadataSheet) -> pd.DataFrame:
     """Settle numbers such as 1,234 while the file's convention is still known."""
-    if decimal is None or rows.empty:
-        return rows
     texts = pa.array(rows.to_numpy().ravel(), pa.large_string())
+    decimal = sheet.file.decimal
+    # Semicolons go with decimal commas, so there 1.234 needs evidence.
+    may_have_commas = decimal is None and sheet.separator == ";"
+    if may_have_commas and "." not in evident_decimals(texts):
+        decimal = "," if find_decimal(texts, sheet.file, doubtful=".") == "," else None
+    if decimal is None:
+        return rows
     plain = pc.coalesce(plain_spelling(texts, decimal), texts).to_numpy(zero_copy_only=False)
     return pd.DataFrame(plain.reshape(rows.shape), rows.index, rows.columns, dtype=object)
 

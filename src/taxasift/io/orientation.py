@@ -79,9 +79,9 @@ def samples_are_rows(
     for yes, no, (n_yes, n_no) in zip(for_rows, for_columns, sizes, strict=True):
         if bool(yes) != bool(no) and (hint is None or 2 * len(yes) > n_yes or 2 * len(no) > n_no):
             return bool(yes)
-        if hint is None and (len(yes) >= 0.9 * n_yes) != (len(no) >= 0.9 * n_no):
-            if min(len(yes) / n_yes, len(no) / n_no) < 0.5:
-                return len(yes) >= 0.9 * n_yes
+        shares = len(yes) / n_yes, len(no) / n_no
+        if hint is None and max(shares) >= 0.9 and min(shares) < 0.5:
+            return shares[0] > shares[1]
     if hint is not None:
         return hint
     sides = f"Its rows are {quote_some(rows, 3)} and its columns are {quote_some(columns, 3)}"

@@ -124,7 +124,7 @@ def _joined_metadata(
     ids = table.samples.index
     inside = table.samples.set_axis(distinct_names(table.samples.columns.tolist()), axis=1)
     parts = [(file.name, inside)] if len(inside.columns) else []
-    original = {}
+    original: dict[str, str] = {}
     for sheet in sheets:
         keys = pd.Series(ids, ids)
         if sheet.file.join_on:
@@ -152,7 +152,8 @@ def _sorted_table(
 
 
 def _scale(table: CountTable) -> Scale:
-    if (table.counts.data % 1 == 0).all():
+    totals = table.totals()
+    # Rounded percentages can add up to a little more or less than the whole.
+    if (table.counts.data % 1 == 0).all() and not (np.abs(totals - 100) <= 2).all():
         return "reads"
-    # Rounded percentages can add up to a little more than the whole.
-    return "proportions" if table.totals().max() <= 102 else "abundances"
+    return "proportions" if totals.max() <= 102 else "abundances"

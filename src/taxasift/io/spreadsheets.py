@@ -23,7 +23,8 @@ def read_workbook(data: io.BytesIO, file: SourceFile) -> Cells:
     workbook = CalamineWorkbook.from_filelike(data)
     names = workbook.sheet_names
     if file.sheet is None:
-        names = [name for name in names if workbook.get_sheet_by_name(name).height]
+        # An empty sheet, or one column of remarks, is no rival.
+        names = [name for name in names if workbook.get_sheet_by_name(name).width > 1] or names[:1]
     sheet = workbook.get_sheet_by_name(choose_part(file, "sheet", names))
     rows = sheet.to_python() or [[""]]
     code_of = {"0": 0}

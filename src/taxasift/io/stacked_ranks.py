@@ -16,7 +16,7 @@ def one_rank(
 ) -> RawTable:
     ids = table.taxa.index.tolist()
     parents = _parents(ids)
-    if not _is_stacked(table.counts, parents):
+    if not _is_stacked(table.counts, parents, ids):
         return table
     ranks = np.array([next(reversed(ranked_names(name))) for name in ids])
     # A line such as UNCLASSIFIED belongs to no rank, and completes each of them.
@@ -53,12 +53,19 @@ def _parents(ids: list[str]) -> np.ndarray:
     return parents
 
 
-def _is_stacked(counts: sparse.csr_array, parents: np.ndarray) -> bool:
+def _is_stacked(counts: sparse.csr_array, parents: np.ndarray, ids: list[str]) -> bool:
     """Whether ancestors hold their descendants' reads, not just those unassigned below them."""
     children = np.flatnonzero(parents >= 0)
     if not len(children):
         return False
     links = (np.ones(len(children)), (children, parents[children]))
     below = counts @ sparse.csr_array(links, shape=(len(parents), len(parents)))
-    n_exceeded = np.count_nonzero((0.98 * below - counts).data > 0)
-    return n_exceeded < 0.05 * below.nnz
+    if not below.nnz:
+        return False
+    ratios = counts[below.nonzero()] / below.data
+    depths = np.array([len(re.findall("[|;]", name.rstrip(";"))) for name in ids])
+    n_with_parent = np.count_nonzero(depths[children] == depths[parents[children]] + 1)
+    # MetaPhlAn's ranks add up. Kraken's may exceed their parts, but it lists every ancestor.
+    adds_up = np.mean(np.abs(ratios - 1) < 0.02) > 0.5
+    is_complete = n_with_parent >= 0.8 * np.count_nonzero(depths)
+    return bool(adds_up or (is_complete and np.mean(ratios > 0.98) > 0.75))

@@ -11,9 +11,10 @@ def without_totals(table: RawTable, clues: Clues, remarks: Remarks) -> RawTable:
     for kind in ("sample", "taxon"):
         ids = table.samples.index if kind == "sample" else table.taxa.index
         is_total = is_named(ids, TOTAL)
-        if is_total.any() and kind == "sample":
-            is_total &= ~ids.isin(clues.known_samples(ids.tolist()))
-        is_total[_sums_of_the_rest(table, kind)] = True
+        is_sum = np.isin(np.arange(len(ids)), _sums_of_the_rest(table, kind))
+        # A sample that the metadata describes needs both signs.
+        is_known = ids.isin(clues.known_samples(ids.tolist()) if kind == "sample" else ())
+        is_total = np.where(is_known, is_total & is_sum, is_total | is_sum)
         if is_total.any():
             remarks.leave_out(kind, ids[is_total], "a total")
             names = ", ".join(map(repr, ids[is_total]))
@@ -34,6 +35,6 @@ def _sums_of_the_rest(table: RawTable, kind: str) -> list[int]:
     for at in (len(ids) - 1, 0):
         line = lines[[at]].toarray()[0]
         # The top of a stack of ranks is dealt with as a rank.
-        if len(np.unique(line)) > 2 and np.allclose(2 * line, sums, rtol=1e-6, atol=0):
+        if np.count_nonzero(line) > 2 and np.allclose(2 * line, sums, rtol=1e-6, atol=0):
             return [] if looks_like([ids[at]], LINEAGE_ID)[0] else [at]
     return []
