@@ -1,5 +1,6 @@
 """The error that users see without a traceback, and help in wording it."""
 
+import os
 from collections.abc import Iterable
 from difflib import get_close_matches
 from itertools import islice
@@ -24,3 +25,20 @@ def suggest(wrong: object, valid: Iterable[object]) -> str:
     if not by_lower_case:
         return "There are none to choose from."
     return f"Choose from {quote_some(by_lower_case.values(), most=25)}."
+
+
+def explain(error: BaseException | None) -> str | None:
+    """The message for a fault that is the user's or the machine's, wherever it is in the chain."""
+    while error is not None:
+        if isinstance(error, InputError):
+            return str(error)
+        if isinstance(error, MemoryError):
+            return "Out of memory. Lower compute.workers and run again; finished fits are kept."
+        if isinstance(error, OSError) and error.errno:
+            place = f" {error.filename}" if error.filename else " the workspace"
+            return (
+                f"Cannot use{place}: {os.strerror(error.errno)}. Earlier results are unchanged. "
+                "Check the free space (`taxasift clean` makes some) and the permissions."
+            )
+        error = error.__cause__
+    return None

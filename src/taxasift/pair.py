@@ -1,10 +1,12 @@
 """A dataset-target pair: the unit that is benchmarked."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
+from taxasift.storage.digests import digest
 from taxasift.table import CountTable
 from taxasift.types import Scale, Task
 
@@ -50,6 +52,30 @@ class Pair:
     @property
     def name(self) -> str:
         return f"{self.dataset}.{self.target}"
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """A hash of all that a fit can depend on."""
+        return digest(
+            self.task, self.table, self.totals, self.y, self.classes, self.groups, self.log_target
+        )
+
+    @cached_property
+    def taxon_names(self) -> np.ndarray:
+        """One set of Python strings for all folds to share, since IDs can be whole sequences."""
+        return self.table.taxa.to_numpy(dtype=object)
+
+    def describe(self) -> pd.DataFrame:
+        """One row per sample."""
+        columns = {"sample": self.table.samples, self.target: self.labels(self.y)}
+        return pd.DataFrame(columns | {"group": self.groups, "total": self.totals})
+
+    def groups_of(self, rows: np.ndarray) -> np.ndarray | None:
+        return None if self.groups is None else self.groups[rows]
+
+    def labels(self, values: np.ndarray) -> np.ndarray:
+        """Class numbers as names; numeric values as they are."""
+        return np.array(self.classes, dtype=object)[values.astype(int)] if self.classes else values
 
     def units(self) -> np.ndarray:
         """Each sample's independent unit as a number from 0: its group, or else itself."""

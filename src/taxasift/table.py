@@ -7,6 +7,8 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from taxasift.types import Scale
+
 
 @dataclass(frozen=True)
 class CountTable:
@@ -30,6 +32,13 @@ class CountTable:
 
     def totals(self) -> np.ndarray:
         return self.counts.sum(axis=1)
+
+    def scale(self) -> Scale:
+        totals = self.totals()
+        # Rounded percentages can add up to a little more or less than the whole.
+        if (self.counts.data % 1 == 0).all() and not (np.abs(totals - 100) <= 2).all():
+            return "reads"
+        return "proportions" if totals.max() <= 102 else "abundances"
 
     def take_samples(self, rows: np.ndarray) -> Self:
         return type(self)(self.counts[rows], self.samples[rows], self.taxa, self.taxonomy)

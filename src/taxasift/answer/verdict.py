@@ -1,0 +1,67 @@
+"""Whether the best workflow is worth recommending."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from taxasift.evaluation.permutation import PermutationTest
+from taxasift.evaluation.recommendation import Recommendation
+from taxasift.pair import Pair
+
+SIGNIFICANCE = 0.05
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """The answer for one pair.
+
+    Attributes
+    ----------
+    best : list of str
+        The transform, selector and model with the highest score; empty if none ran in all folds.
+    objection : str
+        Why nothing is recommended, or "" where `best` is.
+    naive, estimate, low, high : float
+        The best score, what remains after correcting for the pick, and a 95% interval.
+    chance : float
+        The score to beat: the baseline's, and at least 0 for R2 or 1 / classes for F1.
+    permutations : str
+        What the test behind `p_value` permuted, in words.
+    """
+
+    metric: str
+    best: list[str]
+    objection: str
+    naive: float = np.nan
+    estimate: float = np.nan
+    low: float = np.nan
+    high: float = np.nan
+    chance: float = np.nan
+    p_value: float = np.nan
+    permutations: str = ""
+
+    @property
+    def recommended(self) -> bool:
+        return not self.objection
+
+
+def judge(
+    pair: Pair,
+    best: list[str],
+    found: Recommendation,
+    test: PermutationTest,
+    controls: pd.DataFrame,
+) -> Verdict:
+    baseline = controls.set_index("control").at["baseline", "score"]
+    chance = float(np.fmax(baseline, 1 / len(pair.classes) if pair.classes else 0))
+    objection = ""
+    if test.p_value > SIGNIFICANCE:
+        objection = f"nothing beats chance (permutation p = {test.p_value:.3g})"
+    elif not found.estimate > chance:
+        objection = (
+            f"the community is associated with the target (permutation p = {test.p_value:.3g}), "
+            "but no workflow predicts it better than chance"
+        )
+    estimates = (found.naive, found.estimate, found.low, found.high)
+    return Verdict(found.metric, best, objection, *estimates, chance, test.p_value, test.scheme)

@@ -1,0 +1,35 @@
+"""`kedro run`, with faults that the user can fix shown as one message. Kedro fixes this name."""
+
+import copy
+import os
+import sys
+from typing import Any
+
+import click
+from kedro.framework.cli.project import run as kedro_run
+
+from taxasift.errors import explain
+
+
+@click.group(name="taxasift")
+def cli() -> None:
+    """Commands of a taxasift workspace."""
+
+
+def _run_plainly(**options: Any) -> Any:
+    try:
+        return kedro_run.callback(**options)  # type: ignore[misc]
+    except KeyboardInterrupt:
+        click.echo("\nStopped. The next run resumes from the fits that had finished.", err=True)
+        sys.stdout.flush()
+        # A thread inside a numerical library cannot be interrupted, and an exit would wait for it.
+        os._exit(130)
+    except Exception as error:
+        if message := explain(error):
+            raise click.ClickException(message) from None
+        raise
+
+
+run = copy.copy(kedro_run)
+run.callback = _run_plainly
+cli.add_command(run)

@@ -1,0 +1,104 @@
+"""The whole of a study's parameters."""
+
+import re
+from typing import Annotated, Any, Literal
+
+from pydantic import AfterValidator, BeforeValidator, Field, PositiveInt, ValidationError
+
+from taxasift.config.grid import Grid, Methods
+from taxasift.config.section import Section
+from taxasift.config.sources import File, Pattern, SampleRules, Sources, Target
+from taxasift.config.validation import Validation
+from taxasift.errors import InputError
+
+
+def _check_names(named: dict[str, Any]) -> dict[str, Any]:
+    """Names become folders and parts of catalog names, also where letter case is ignored."""
+    for name in named:
+        if not re.fullmatch(r"\w[\w-]{0,59}", name):
+            raise ValueError(
+                f"{name!r} cannot be a name. Use up to 60 letters, digits, '_' and '-', "
+                f"as in {safe_name(name)!r}."
+            )
+        if [other.casefold() for other in named].count(name.casefold()) > 1:
+            raise ValueError(f"{name!r} differs from another name only by case. Rename one.")
+    return named
+
+
+def safe_name(text: str) -> str:
+    return re.sub(r"\W+", "_", text).strip("_")[:60] or "unnamed"
+
+
+class Overrides(Section):
+    """What a dataset or a target may set for itself, besides the rules for samples."""
+
+    validation: Validation = Validation()
+    grid: Grid = Grid()
+
+
+class TargetBlock(Target, Overrides):
+    pass
+
+
+class DatasetBlock(Sources, SampleRules, Overrides):
+    targets: Annotated[dict[str, TargetBlock], AfterValidator(_check_names)]
+
+
+def _one_or_more(given: Any) -> Any:
+    return given if isinstance(given, list) else [given] * (given is not None)
+
+
+class Compute(Section):
+    workers: PositiveInt | None = None
+    scheduler: str | None = None
+
+
+class Prediction(Section):
+    counts: File | None = None
+    metadata: Annotated[list[File], BeforeValidator(_one_or_more)] = Field([])
+    id_pattern: Pattern | None = None
+
+
+class Report(Section):
+    title: str = "taxasift report"
+    rank_test: Literal["signed_rank", "rank_sum"] = "signed_rank"
+
+
+class Study(Overrides):
+    datasets: Annotated[dict[str, DatasetBlock], AfterValidator(_check_names)] = Field({})
+    methods: Methods = Methods()
+    compute: Compute = Compute()
+    prediction: Prediction = Prediction()
+    report: Report = Report()
+
+
+def parse_study(parameters: dict[str, Any]) -> Study:
+    """Check the whole tree at once, and word its first fault for the user."""
+    try:
+        return Study.model_validate(_without_empty_blocks(parameters))
+    except ValidationError as error:
+        raise InputError(describe_fault(error)) from None
+
+
+def describe_fault(error: ValidationError) -> str:
+    first, *others = error.errors()
+    place = _place(first["loc"])
+    if first["type"] == "missing":
+        return f"{place} is missing. Add it."
+    # A value that fits no option of a union is reported once per option.
+    reasons = [fault["msg"] for fault in (first, *others) if _place(fault["loc"]) == place]
+    reason = "; or: ".join(dict.fromkeys(text.removeprefix("Value error, ") for text in reasons))
+    if first["type"] != "value_error":
+        reason = f"{first['input']!r} is not valid. {reason}."
+    return f"{place}: {reason}" if place else reason
+
+
+def _place(location: tuple[int | str, ...]) -> str:
+    """The path of keys, without the names that pydantic gives to the options of a union."""
+    is_option = re.compile(r"(constrained-.*|.*\[.*\]|str|int|float|bool)$").match
+    return ".".join(str(part) for part in location if not is_option(str(part)))
+
+
+def _without_empty_blocks(parameters: dict[str, Any]) -> dict[str, Any]:
+    """A key whose lines are all commented out reads as null."""
+    return {key: value for key, value in parameters.items() if value is not None}

@@ -1,0 +1,17 @@
+"""Kedro dataset classes."""
+
+from taxasift.datasets.cells import CellsDataset
+from taxasift.datasets.files import FilesDataset
+from taxasift.datasets.sources import ChecksumsDataset, CommunityDataset, NewTableDataset, Source
+from taxasift.datasets.stage import FiguresDataset, StageDataset
+
+__all__ = [
+    "CellsDataset",
+    "ChecksumsDataset",
+    "CommunityDataset",
+    "FiguresDataset",
+    "FilesDataset",
+    "NewTableDataset",
+    "Source",
+    "StageDataset",
+]

@@ -1,0 +1,108 @@
+"""Datasets that stand for the user's own files, which the parameters name."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any, Self
+
+import pandas as pd
+from kedro.io import AbstractDataset, DatasetError
+
+from taxasift.config.sources import Sources
+from taxasift.config.study import Prediction
+from taxasift.datasets.stage import StageDataset
+from taxasift.errors import InputError
+from taxasift.io import Community, read_community, source_files
+from taxasift.simulation import simulate
+from taxasift.storage.digests import code_version, digest, file_digest
+
+
+@dataclass(frozen=True)
+class Source:
+    """A dataset's files, or without `sources` the simulated demo."""
+
+    sources: Sources | None
+    root: Path
+
+    @classmethod
+    def of_new_table(cls, prediction: Prediction, root: Path) -> Self | None:
+        return prediction.counts and cls(Sources(**prediction.model_dump()), root)
+
+    @cached_property
+    def checksums(self) -> dict[str, str]:
+        files = source_files(self.sources, self.root) if self.sources else []
+        names = [file.name for file in files]
+        return {
+            file.name if names.count(file.name) == 1 else f"{file.name} ({at + 1})": file_digest(file)
+            for at, file in enumerate(files)
+        }  # fmt: skip
+
+    @cached_property
+    def key(self) -> str:
+        return digest(code_version(), self.sources, self.checksums)
+
+    def read(self, known_taxa: pd.Index | None = None) -> Community:
+        if self.sources is not None:
+            return read_community(self.sources, self.root, known_taxa=known_taxa)
+        demo = simulate(180, 3000, depth=3000, samples_per_subject=2)
+        notes = [
+            "These data are simulated.",
+            *(f"Planted for {name}: {', '.join(taxa)}." for name, taxa in demo.planted.items()),
+        ]
+        return Community(demo.table, demo.metadata.astype(str), "reads", notes)
+
+
+class CommunityDataset(StageDataset):
+    """A dataset's files as read: once for all its targets, and again only when they change."""
+
+    source: Source | None = None
+
+    def state(self) -> str:
+        return self.source.key if self.source else super().state()
+
+    def load(self) -> Community:
+        if self.source is not None:
+            self._key = self.state
+            if self.stored_folder() is None and not self.is_pinned:
+                self.save(self.source.read())
+        return super().load()
+
+
+class _FromSource(AbstractDataset):
+    source: Source | None = None
+
+    def __init__(self, metadata: dict[str, Any] | None = None) -> None:
+        self.metadata = metadata
+
+    def state(self) -> str:
+        return self.source.key if self.source else "missing"
+
+    def save(self, data: Any) -> None:
+        raise DatasetError("taxasift never writes to your input files.")
+
+    def _exists(self) -> bool:
+        return self.source is not None
+
+    def _describe(self) -> dict[str, Any]:
+        return {}
+
+
+class ChecksumsDataset(_FromSource):
+    """The SHA-256 of each of a dataset's files, by name."""
+
+    def load(self) -> dict[str, str]:
+        return self.source.checksums if self.source else {}
+
+
+class NewTableDataset(_FromSource):
+    """Loads as a function that reads the table of new samples, given the taxa to look for."""
+
+    def load(self) -> Callable[[pd.Index], Community]:
+        if self.source is None:
+            raise InputError(
+                "Name the table of new samples: "
+                "kedro run --pipelines prediction --params prediction.counts=FILE"
+            )
+        self.state()  # a missing file is refused here, before any model is refitted
+        return self.source.read

@@ -1,0 +1,133 @@
+"""A versioned checkpoint between stages, saved atomically and loaded by key."""
+
+import base64
+import json
+import os
+import pkgutil
+from collections.abc import Callable
+from contextlib import suppress
+from functools import reduce
+from pathlib import Path, PurePosixPath
+from typing import Any
+
+from kedro.io import AbstractVersionedDataset, DatasetError, Version
+from kedro_datasets._typing import ImagePreview, TablePreview
+
+from taxasift.storage.records import is_whole, load_record, read_manifest, save_record
+
+
+class StageDataset(AbstractVersionedDataset):
+    """A dataclass, stored at `<filepath>/<version>/<name>/` together with its key.
+
+    A load takes the newest undamaged version whose key matches the current files, settings and
+    upstream versions. Under `kedro viz`, which gives no keys, it takes the newest.
+
+    Parameters
+    ----------
+    holds : str
+        The import path of the dataclass.
+    shows : str
+        The attribute, such as "table.taxonomy", whose data frame Kedro-Viz previews.
+    """
+
+    versioned = True
+
+    def __init__(
+        self,
+        filepath: str,
+        holds: str,
+        shows: str = "",
+        version: Version | None = None,
+        metadata: dict[str, Any] | None = None,
+    ) -> None:
+        super().__init__(PurePosixPath(filepath), version)
+        self._folder, self._holds, self._shows = Path(filepath), holds, shows
+        self.metadata = metadata
+        self.may_be_missing = False
+        self.bind(lambda: None, lambda: self.stored_folder() is not None, lambda: None)
+        self._found: dict[str | None, Path] = {}
+        self._loaded: tuple[Path, Any] | None = None
+
+    def bind(
+        self,
+        key: Callable[[], str | None],
+        is_current: Callable[[], bool],
+        on_save: Callable[[], None],
+    ) -> None:
+        self._key, self._is_current, self._on_save = key, is_current, on_save
+
+    @property
+    def is_pinned(self) -> bool:
+        return bool(self._version and self._version.load)
+
+    def stored_folder(self) -> Path | None:
+        """The folder that a load would read."""
+        key = None if self.is_pinned else self._key()
+        if key not in self._found:
+            folders = sorted(self._folder.glob(f"*/{self._folder.name}"), reverse=True)
+            if self._version and self._version.load:
+                folders = [Path(self._get_versioned_path(self._version.load))]
+            matching = (f for f in folders if key is None or read_manifest(f).get("key") == key)
+            if (found := next(filter(is_whole, matching), None)) is None:
+                return None
+            self._found[key] = found
+        return self._found[key]
+
+    def state(self) -> str:
+        folder = self.stored_folder()
+        return (
+            "missing" if folder is None else f"{folder.parent.name} {read_manifest(folder)['key']}"
+        )
+
+    def is_settled(self) -> bool:
+        folder = self.stored_folder()
+        return folder is not None and not read_manifest(folder)["provisional"]
+
+    def why_missing(self) -> str:
+        name = ".".join(self._folder.parts[-3:])
+        if self._version and self._version.load:
+            return f"{name} has no undamaged version {self._version.load!r}."
+        return f"{name} has not been computed for the current files, settings and taxasift."
+
+    def load(self) -> Any:
+        folder = self.stored_folder()
+        if folder is None:
+            if self.may_be_missing:
+                return None
+            raise DatasetError(f"{self.why_missing()} Use `kedro run`, or load an older version.")
+        if self._loaded is None or self._loaded[0] != folder:
+            self._loaded = (folder, load_record(pkgutil.resolve_name(self._holds), folder))
+            with suppress(OSError):  # a read-only workspace can still be read
+                os.utime(folder)  # `taxasift clean` keeps the version that was used last
+        return self._loaded[1]
+
+    def save(self, data: Any) -> None:
+        key, folder = self._key(), Path(self._get_versioned_path(str(self.resolve_save_version())))
+        save_record(data, folder, key=key, provisional=getattr(data, "is_provisional", False))
+        self._found[key], self._loaded = folder, None
+        self._on_save()
+
+    def resolve_load_version(self) -> str | None:
+        """Kedro checks that a save became the version to load, which a pin is meant to prevent."""
+        folder = None if self.is_pinned else self.stored_folder()
+        return folder.parent.name if folder else self.resolve_save_version()
+
+    def preview(self, nrows: int = 20) -> TablePreview:
+        table = reduce(getattr, self._shows.split("."), self.load())
+        table = (table() if callable(table) else table).head(nrows).iloc[:, :20]
+        shown = json.loads(table.to_json(orient="split", double_precision=4))
+        return TablePreview(shown)
+
+    def _exists(self) -> bool:
+        return self._is_current()
+
+    def _describe(self) -> dict[str, Any]:
+        return {"filepath": self._filepath, "holds": self._holds}
+
+
+class FiguresDataset(StageDataset):
+    """Stored figures, of which Kedro-Viz shows the one named by `shows`, or else the first."""
+
+    def preview(self) -> ImagePreview:  # type: ignore[override]
+        figures = self.load().table.set_index("name")["png"]
+        return ImagePreview(base64.b64encode(figures.get(self._shows, figures.iloc[0])).decode())

@@ -1,0 +1,63 @@
+"""Running the cells that the cache lacks, on this machine's threads or on a cluster."""
+
+import os
+from collections.abc import Callable, Hashable, Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor, as_completed
+from dataclasses import dataclass
+from functools import partial
+from typing import Any, TypeVar
+
+from joblib import cpu_count
+
+from taxasift.config.study import Compute
+from taxasift.grid.cells import Cell, CellCache, Outcome
+from taxasift.pair import Pair
+from taxasift.terminal import progress_bar
+
+Name = TypeVar("Name", bound=Hashable)
+
+
+def default_workers() -> int:
+    """The cores that this process may use, under affinity, container and batch-job limits."""
+    granted = [os.environ.get(name, "") for name in ("SLURM_CPUS_PER_TASK", "NSLOTS", "NCPUS")]
+    return min([cpu_count(), *(int(text) for text in granted if text.isdigit() and int(text))])
+
+
+@dataclass(frozen=True)
+class Engine:
+    """Local workers are threads: the kernels release the GIL, and the table is never copied."""
+
+    cache: CellCache
+    compute: Compute
+
+    def run(self, pair: Pair, cells: Mapping[Name, Cell], label: str = "") -> dict[Name, Outcome]:
+        """Each cell's outcome. Equal cells are computed once, and each is cached as it ends."""
+        keys = {name: cell.key(pair) for name, cell in cells.items()}
+        outcomes = {key: self.cache.get(key) for key in set(keys.values())}
+        longest_first = sorted(cells, key=lambda name: -cells[name].cost)
+        todo = {keys[name]: cells[name] for name in longest_first if outcomes[keys[name]] is None}
+        if todo:
+            title = label and f"{pair.name}: {label}"
+            with progress_bar(title, [cell.cost for cell in todo.values()]) as advance:
+                for key, outcome in self._compute(pair, todo):
+                    self.cache.put(key, outcome)
+                    outcomes[key] = outcome
+                    advance(todo[key].cost)
+        return {name: outcomes[key] or {} for name, key in keys.items()}
+
+    def side_by_side(self, jobs: Mapping[Name, Callable[[], Any]]) -> Iterator[tuple[Name, Any]]:
+        """Call functions on the local workers, and yield their results as they end."""
+        pool = ThreadPoolExecutor(self.compute.workers or default_workers())
+        try:
+            names = {pool.submit(job): name for name, job in jobs.items()}
+            for future in as_completed(names):
+                yield names[future], future.result()
+        finally:
+            pool.shutdown(wait=False, cancel_futures=True)
+
+    def _compute(self, pair: Pair, cells: dict[str, Cell]) -> Iterator[tuple[str, Outcome]]:
+        if self.compute.scheduler:
+            from taxasift.grid.cluster import compute_on_cluster  # Dask is an optional extra
+
+            return compute_on_cluster(self.compute.scheduler, pair, cells)
+        return self.side_by_side({key: partial(cell.compute, pair) for key, cell in cells.items()})

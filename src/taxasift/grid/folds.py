@@ -1,0 +1,85 @@
+"""The one place where a split and a transform become training and test matrices."""
+
+import time
+from dataclasses import dataclass
+from threading import Condition
+
+import numpy as np
+import pandas as pd
+from cachetools import LRUCache, cached
+from scipy import sparse
+
+from taxasift.grid.recipes import Recipe, build
+from taxasift.grid.splits import Part
+from taxasift.matrices import varying_columns
+from taxasift.pair import Pair
+from taxasift.storage.digests import digest
+from taxasift.transforms import TransformChain
+from taxasift.types import Matrix
+
+_CACHE_BYTES = 512 << 20
+
+
+@dataclass(frozen=True)
+class Preparation:
+    """What was learned from the training samples: the taxa that vary, and the transform."""
+
+    taxa: np.ndarray
+    chain: TransformChain
+    outputs: np.ndarray
+
+    def apply(self, counts: sparse.csr_array, totals: np.ndarray) -> Matrix:
+        return take_columns(self.chain.transform(counts[:, self.taxa], totals), self.outputs)
+
+
+@dataclass(frozen=True)
+class Fold:
+    """A split's matrices. No column is constant in `train`, and `features` names the columns."""
+
+    preparation: Preparation
+    train: Matrix
+    test: Matrix
+    features: pd.Index
+    seconds: float
+
+    def columns_of(self, features: list[str] | None) -> np.ndarray:
+        """The columns of those features that this fold has, or all columns for None."""
+        if features is None:
+            return np.arange(len(self.features))
+        columns = self.features.get_indexer(features)
+        return np.sort(columns[columns >= 0])
+
+    def n_bytes(self) -> int:
+        per_value = 12 if sparse.issparse(self.train) else 8
+        return per_value * (self.train.size + self.test.size) + 100 * len(self.features)
+
+
+def take_columns(X: Matrix, columns: np.ndarray) -> Matrix:
+    """Sorted, distinct columns of `X`, without a copy where they are all of them."""
+    return X if len(columns) == X.shape[1] else X[:, columns]
+
+
+@cached(
+    LRUCache(_CACHE_BYTES, getsizeof=Fold.n_bytes),
+    key=lambda pair, part, transform: digest(pair.fingerprint, part, transform),
+    condition=Condition(),
+)
+def prepare_fold(pair: Pair, part: Part, transform: Recipe) -> Fold:
+    """Learn from the training rows alone. Cells that run together share the result."""
+    started = time.thread_time()
+    table, train, test = pair.table, part.train, part.test
+    counts = table.counts[train]
+    taxa = np.flatnonzero(varying_columns(counts))
+    if not len(taxa):
+        raise ValueError("no taxon varies among the training samples")
+    chain = build(transform, part.seed, table.taxonomy.iloc[taxa])
+    X = chain.fit_transform(counts[:, taxa], pair.learned_y()[train], pair.totals[train])
+    preparation = Preparation(taxa, chain, np.flatnonzero(varying_columns(X)))
+    X = take_columns(X, preparation.outputs)
+    X_test = preparation.apply(table.counts[test], pair.totals[test]) if len(test) else X[:0]
+
+    names = chain.get_feature_names_out(pair.taxon_names[taxa])[preparation.outputs]
+    features = pd.Index(names, dtype=object)
+    # pandas builds its look-up table on first use, and not safely from several threads.
+    features.get_indexer(features[:1])
+    return Fold(preparation, X, X_test, features, time.thread_time() - started)

@@ -1,0 +1,92 @@
+"""What a run prints when it ends."""
+
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+from rich import box
+from rich.table import Table
+
+from taxasift.answer.concluding import Answer
+from taxasift.grid.cells import OK
+from taxasift.grid.workflows import ANY, WORKFLOW
+from taxasift.project.pairs import ResolvedStudy
+from taxasift.terminal import console, say
+
+_LEADERS = 5
+_METRIC_NAMES = {"r2": "R2", "f1": "macro F1"}
+
+
+def show_results(study: ResolvedStudy, catalog: Any, root: Path) -> None:
+    not_run = []
+    for name in study.pairs:
+        ledger, trials = catalog.load(f"{name}.ledger"), catalog.load(f"{name}.trials")
+        answer = catalog.load(f"{name}.answer")
+        if answer is None:
+            not_run.append(name)
+        if ledger is None:
+            continue
+        say(f"\n{name}" + " (simulated)" * study.is_demo, "bold")
+        say("\n".join(ledger.notes[-2:]))
+        if answer is not None:
+            _show_left_out(trials.left_out)
+            _show_answer(answer)
+    if not_run:
+        say(f"\nNo results yet for the current data and settings: {', '.join(not_run)}.", "yellow")
+    _show_files(catalog["report"], root)
+
+
+def show_predictions(study: ResolvedStudy, catalog: Any, root: Path) -> None:
+    outcomes = {name: catalog.load(f"{name}.new_samples") for name in study.pairs}
+    for name, outcome in outcomes.items():
+        if outcome is None:
+            continue
+        if outcome.refusal:
+            say(f"{name}: not predicted: {outcome.refusal}", "yellow")
+            continue
+        known = outcome.predictions["known_share"]
+        say(
+            f"{name}: {len(known)} new sample(s). The model knows {known.median():.0%} of the "
+            f"reads of a typical one, and at least {known.min():.0%}."
+        )
+        scores = ", ".join(f"{metric} {value:.3g}" for metric, value in outcome.scores.items())
+        for line in [*outcome.notes, *([f"Scored: {scores}."] if scores else [])]:
+            say(f"  {line}")
+    _show_files(catalog["predicted"], root)
+
+
+def _show_left_out(left_out: pd.DataFrame) -> None:
+    for *names, reason in left_out.to_numpy():
+        say(f"Left out {' + '.join(name for name in names if name != ANY)}: {reason}.", "dim")
+
+
+def _show_answer(answer: Answer) -> None:
+    verdict, board = answer.verdict, answer.leaderboard
+    metric = _METRIC_NAMES[verdict.metric]
+    table = Table(*WORKFLOW, box=box.SIMPLE_HEAD, show_edge=False)
+    for heading in (metric, "taxa", "seconds"):
+        table.add_column(heading, justify="right")
+    for _, row in board[board["status"] == OK].head(_LEADERS).iterrows():
+        figures = (f"{row['score']:.3f}", f"{row['n_features']:,.0f}", f"{row['seconds']:.2f}")
+        table.add_row(*row[WORKFLOW], *figures)
+    if table.row_count:
+        console.print(table)
+    for reason, count in board.loc[board["status"] != OK, "status"].value_counts().head().items():
+        say(f"{count} workflow(s) rank last: {reason}", "yellow")
+    if not verdict.recommended:
+        say(f"No recommendation: {verdict.objection}.", "bold yellow")
+        return
+    say(f"Recommended: {' / '.join(verdict.best)}", "bold green")
+    interval = f" (95% interval {verdict.low:.2f} to {verdict.high:.2f})" * (verdict.low <= 1)
+    say(
+        f"Expect {metric} {verdict.estimate:.2f}{interval} on new samples; "
+        f"p = {verdict.p_value:.3g}; {answer.taxa['confirmed'].sum()} taxa confirmed."
+    )
+
+
+def _show_files(dataset: Any, root: Path) -> None:
+    folder = (
+        dataset.folder.relative_to(root) if dataset.folder.is_relative_to(root) else dataset.folder
+    )
+    names = dict.fromkeys(name.partition("/")[0] + "/" * ("/" in name) for name in dataset.load())
+    say(f"\nWritten to {folder}: {', '.join(names)}")

@@ -1,0 +1,76 @@
+"""Keys that tie each stored dataset to the files, settings, code and versions it came from."""
+
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from kedro.pipeline import Pipeline
+
+from taxasift.datasets import CommunityDataset, FilesDataset, Source, StageDataset
+from taxasift.project.pairs import ResolvedStudy
+from taxasift.storage.digests import code_version, digest
+
+# These change how a result is computed, never what it is.
+_NOT_IN_KEYS = ("cells", "params:compute")
+
+
+class Lineage:
+    """Gives each dataset of a catalog its key, worked out when it is needed.
+
+    A key covers the very versions of a node's inputs, so a new upstream version, or an old one
+    pinned with `--load-versions`, invalidates exactly what lies downstream of it.
+    """
+
+    def __init__(self, catalog: Any, pipeline: Pipeline, study: ResolvedStudy, root: Path) -> None:
+        self._catalog = catalog
+        self._inputs = {
+            output: [name for name in node.inputs if name not in _NOT_IN_KEYS]
+            for node in pipeline.nodes
+            for output in node.outputs
+        }
+        self._parameters: dict[str, str] = {}
+        self._keys: dict[str, str] = {}
+        self._is_current: dict[str, bool] = {}
+        for name, sources in study.sources.items():
+            source = Source(sources, root)
+            catalog[f"{name}.community"].source = source
+            catalog[f"{name}.checksums"].source = source
+        catalog["new_table"].source = Source.of_new_table(study.study.prediction, root)
+        for name in self._inputs:
+            if isinstance(dataset := catalog.get(name), StageDataset):
+                dataset.bind(partial(self.key, name), partial(self.is_current, name), self._forget)
+
+    def key(self, name: str) -> str:
+        if name not in self._keys:
+            states = [self.state(each) for each in self._inputs[name]]
+            self._keys[name] = digest(code_version(), name, states)
+        return self._keys[name]
+
+    def state(self, name: str) -> str:
+        """What identifies the value that loading `name` would give."""
+        if name.startswith("params:"):
+            if name not in self._parameters:
+                self._parameters[name] = digest(self._catalog.load(name))
+            return self._parameters[name]
+        dataset = self._catalog.get(name)
+        if isinstance(dataset, CommunityDataset) or hasattr(dataset, "source"):
+            return dataset.state()
+        return dataset.state() if isinstance(dataset, StageDataset) else self.key(name)
+
+    def is_current(self, name: str) -> bool:
+        """Whether running everything up to `name` again would change nothing."""
+        if name not in self._is_current:
+            dataset = self._catalog.get(name)
+            if name not in self._inputs or getattr(dataset, "is_pinned", False):
+                is_current = True
+            elif isinstance(dataset, FilesDataset):
+                is_current = False
+            else:
+                is_settled = not isinstance(dataset, StageDataset) or dataset.is_settled()
+                is_current = is_settled and all(map(self.is_current, self._inputs[name]))
+            self._is_current[name] = is_current
+        return self._is_current[name]
+
+    def _forget(self) -> None:
+        self._keys.clear()
+        self._is_current.clear()

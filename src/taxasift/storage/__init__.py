@@ -1,0 +1,1 @@
+"""Hashing, and storing results so that loading them runs no code."""

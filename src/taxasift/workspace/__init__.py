@@ -1,0 +1,1 @@
+"""Making, locking and tidying a workspace."""

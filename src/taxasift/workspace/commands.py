@@ -1,0 +1,83 @@
+"""The `taxasift` command."""
+
+import shlex
+from pathlib import Path
+from typing import Any
+
+import click
+
+from taxasift import __version__
+from taxasift.errors import InputError, explain
+from taxasift.workspace.creating import LOCAL_PARAMETERS, create_workspace, describe_dataset
+
+_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
+_FOLDER = click.Path(file_okay=False, path_type=Path)
+
+
+class _PlainErrors(click.Group):
+    def invoke(self, context: click.Context) -> Any:
+        try:
+            return super().invoke(context)
+        except (InputError, OSError) as error:
+            raise click.ClickException(explain(error) or str(error)) from None
+
+
+@click.group(cls=_PlainErrors)
+@click.version_option(__version__)
+def main() -> None:
+    """Make and tidy workspaces. Studies run with `kedro run`, inside a workspace."""
+
+
+@main.command()
+@click.argument("folder", type=_FOLDER)
+@click.option("--counts", type=_FILE, help="The count table.")
+@click.option("--metadata", type=_FILE, help="The sample metadata, unless the counts file has it.")
+@click.option("--taxonomy", type=_FILE, help="The taxonomy, if there is one.")
+@click.option("--target", help="The metadata column to predict.")
+@click.option("--group", help="The column that names repeated subjects or sites, or 'none'.")
+def init(folder: Path, target: str | None, group: str | None, **given: Path | None) -> None:
+    """Make a workspace in FOLDER, optionally with a first dataset. Nothing is overwritten."""
+    files = {role: given[role] for role in ("counts", "metadata", "taxonomy")}
+    present = {role: path for role, path in files.items() if path}
+    if (present or target or group) and not (target and "counts" in present):
+        raise click.UsageError("To describe a dataset, give both --counts and --target.")
+    if not target:
+        kept = create_workspace(folder)
+    else:
+        entry, inferred = describe_dataset(folder, present, target, group)
+        kept = create_workspace(folder, entry)
+        click.echo(inferred)
+        if LOCAL_PARAMETERS in kept:
+            click.echo(
+                f"{folder / LOCAL_PARAMETERS} exists, so add this to it yourself:\n\n{entry}"
+            )
+    if kept:
+        click.echo(f"Left as they were: {', '.join(kept)}.")
+    if "[tool.kedro]" not in (folder / "pyproject.toml").read_text("utf-8"):
+        raise InputError(f"{folder} holds another project's pyproject.toml. Choose another folder.")
+    click.echo(f"The study is described in {folder / LOCAL_PARAMETERS}. To run it:")
+    click.echo(f"  cd {shlex.quote(str(folder))}\n  kedro run")
+
+
+@main.command()
+@click.argument("folder", type=_FOLDER, default=".")
+@click.option("--yes", is_flag=True, help="Delete without asking.")
+def clean(folder: Path, yes: bool) -> None:
+    """Show the size of cached cells and old versions, and delete them.
+
+    Raw data and the newest results are never touched.
+    """
+    from taxasift.storage.atomic import remove
+    from taxasift.workspace.cleaning import size_of, spare_paths
+    from taxasift.workspace.locking import workspace_lock
+
+    if not (folder / "conf" / "base" / "catalog.yml").exists():
+        raise InputError(f"{folder.resolve()} is not a taxasift workspace. Name one.")
+    with workspace_lock(folder):
+        spare = spare_paths(folder)
+        for kind, paths in spare.items():
+            click.echo(f"{kind:<18}{sum(map(size_of, paths)) / 1e6:10,.1f} MB")
+        if any(spare.values()) and (yes or click.confirm("Delete them?")):
+            for path in (path for paths in spare.values() for path in paths):
+                remove(path)
+            click.echo("Deleted.")

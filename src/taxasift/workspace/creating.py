@@ -1,0 +1,89 @@
+"""Making a Kedro workspace from the installed package."""
+
+from importlib.metadata import version
+from pathlib import Path
+
+import yaml
+
+from taxasift.config.study import safe_name
+
+_PACKAGE = Path(__file__).parents[1]
+# A wheel carries these folders inside the package; a checkout has them at its top.
+_TEMPLATE = _PACKAGE / "template" if (_PACKAGE / "template").is_dir() else _PACKAGE.parents[1]
+_SHIPPED = (
+    "conf/logging.yml",
+    "conf/base/*",
+    "conf/environmental/*",
+    "conf/clinical/*",
+    "notebooks/*.ipynb",
+)
+
+LOCAL_PARAMETERS = "conf/local/parameters.yml"
+_PYPROJECT = f"""\
+[tool.kedro]
+package_name = "taxasift"
+project_name = "taxasift"
+kedro_init_version = "{version("kedro")}"
+source_dir = "."
+"""
+_EXAMPLE = """\
+# Describe your study here. While no dataset is listed, `kedro run` runs a simulated demo.
+#
+# datasets:
+#   lakes:
+#     counts: data/01_raw/table.tsv
+#     metadata: data/01_raw/metadata.tsv
+#     group: lake    # samples of one group never straddle a split; `none` if all are independent
+#     targets:
+#       temperature: {column: Temperature, task: regression}
+"""
+
+
+def create_workspace(root: Path, parameters: str = _EXAMPLE) -> list[str]:
+    """Write the files that are missing, and return the names of those left as they were."""
+    shipped = [path for pattern in _SHIPPED for path in sorted(_TEMPLATE.glob(pattern))]
+    files = {path.relative_to(_TEMPLATE).as_posix(): path.read_text("utf-8") for path in shipped}
+    files |= {
+        "pyproject.toml": _PYPROJECT,
+        ".telemetry": "consent: false\n",
+        ".gitignore": "data/\n.viz/\n",
+        LOCAL_PARAMETERS: parameters,
+    }
+    (root / "data" / "01_raw").mkdir(parents=True, exist_ok=True)
+    kept = [name for name in files if (root / name).exists()]
+    for name in files.keys() - kept:
+        (root / name).parent.mkdir(parents=True, exist_ok=True)
+        (root / name).write_text(files[name], encoding="utf-8")
+    return kept
+
+
+def describe_dataset(
+    root: Path, files: dict[str, Path], column: str, group: str | None
+) -> tuple[str, str]:
+    """Check that the files give a pair; return its YAML and a sentence about it."""
+    # Imported here so that making an empty workspace does not wait for pandas and scikit-learn.
+    from taxasift.config.sources import Sources, Target
+    from taxasift.curation import curate
+    from taxasift.io import read_community
+
+    paths = {role: _from(root.resolve(), path.resolve()) for role, path in files.items()}
+    sources = Sources.model_validate({role: str(path.resolve()) for role, path in files.items()})
+    dataset, name = safe_name(files["counts"].name.partition(".")[0]), safe_name(column)
+    community = read_community(sources, root)
+    pair, _ = curate(
+        community, dataset, name, Target(column=column, group=group), folds=5, time=None
+    )
+
+    block = {**paths, **({"group": group} if group else {})}
+    targets = {name: {"column": column, "task": pair.task}}
+    text = yaml.safe_dump(
+        {"datasets": {dataset: block | {"targets": targets}}}, sort_keys=False, allow_unicode=True
+    )
+    kind = f"classification into {len(pair.classes)} classes" if pair.classes else "regression"
+    size = f"{len(pair.y):,} samples and {len(pair.table.taxa):,} taxa"
+    # Kedro would read "${" as the start of an interpolation.
+    return text.replace("${", "\\${"), f"Inferred the task for {column!r}: {kind}, with {size}."
+
+
+def _from(root: Path, path: Path) -> str:
+    return path.relative_to(root).as_posix() if path.is_relative_to(root) else str(path)
