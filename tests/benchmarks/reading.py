@@ -19,6 +19,8 @@ from tests.benchmarks.timing import print_header, print_row
 from tests.published_studies import sources_of
 from tests.real_data import DATA
 
+# Seconds. pandas needs many minutes for a table with 315,733 columns.
+PATIENCE = 30
 # Samples, taxa, the share of cells that are not zero, and whether they are whole reads.
 TABLES = [(232, 315_733, 0.05, True), (1_000, 5_000, 0.7, True), (1_000, 5_000, 0.3, False)]
 
@@ -60,7 +62,7 @@ def _measure(read, source):
 def measure(read, source):
     """CPU seconds, the process's peak megabytes, and the sum of the counts."""
     with multiprocessing.get_context("spawn").Pool(1) as pool:
-        return pool.apply(_measure, (read, source))
+        return pool.apply_async(_measure, (read, source)).get(PATIENCE)
 
 
 def compare_with_pandas(folder):
@@ -70,13 +72,16 @@ def compare_with_pandas(folder):
             path = folder / "table.tsv"
             write_table(path, n_samples, n_taxa, density, whole, layout == "rows")
             seconds, peak, total = measure(with_taxasift, Sources(counts=path))
-            their_seconds, their_peak, their_total = measure(with_pandas, path)
-            assert np.isclose(total, their_total, rtol=1e-9)
             kind = "reads" if whole else "decimals"
             name = f"{n_samples:,} x {n_taxa:,}, {1 - density:.0%} zeros, {kind}"
-            print_row(
-                name, layout, seconds, peak, their_seconds, their_peak, their_seconds / seconds
-            )
+            try:
+                their_seconds, their_peak, their_total = measure(with_pandas, path)
+            except multiprocessing.TimeoutError:
+                print_row(name, layout, seconds, peak, f"stopped after {PATIENCE}", "", "")
+                continue
+            assert np.isclose(total, their_total, rtol=1e-9)
+            speed_up = their_seconds / seconds
+            print_row(name, layout, seconds, peak, their_seconds, their_peak, speed_up)
 
 
 def time_real_data():

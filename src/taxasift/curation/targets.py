@@ -34,7 +34,8 @@ def infer_task(values: pd.Series) -> Task:
     if len(keys) <= 2 or not (are_dates(values) or numeric_share(values) >= 0.8):
         return "classification"
     are_codes = len(keys) <= 5 and all(re.fullmatch(r"-1|\d", key) for key in keys)
-    return "classification" if are_codes else "regression"
+    are_repeated = (values != "").sum() >= 2 * len(keys)
+    return "classification" if are_codes and are_repeated else "regression"
 
 
 def task_of(values: pd.Series, target: Target) -> Task:

@@ -69,14 +69,21 @@ class Cells:
     def text(self) -> np.ndarray:
         """All cells, as a dense array of str."""
         codes = self.codes.toarray()
-        used, positions = np.unique(codes, return_inverse=True)
-        texts = np.array([composed(text) for text in self.texts.take(used).to_pylist()], object)
-        return texts[positions.reshape(codes.shape)]
+        texts = self.texts.take(codes.ravel()).to_numpy(zero_copy_only=False)
+        return texts.reshape(codes.shape)
+
+    def column(self, position: int) -> pa.Array:
+        return self.texts.take(self.codes[:, [position]].toarray().ravel())
 
 
 def trimmed(texts: pa.Array) -> pa.Array:
-    """Without spaces, zero-width marks and NULs at either end."""
-    return pc.utf8_trim(texts, " \t\r\n\0\xa0\u2009\u200b\u202f\u3000\ufeff")
+    """Without spaces, zero-width marks and NULs at either end, and with accents composed."""
+    texts = pc.utf8_trim(texts, " \t\r\n\0\xa0\u2009\u200b\u202f\u3000\ufeff")
+    is_foreign = pc.invert(pc.string_is_ascii(texts))
+    foreign = [composed(text) for text in texts.filter(is_foreign).to_pylist()]
+    return (
+        pc.replace_with_mask(texts, is_foreign, pa.array(foreign, texts.type)) if foreign else texts
+    )
 
 
 def cells_from_columns(file: object, columns: Iterable[tuple[str, Any]]) -> Cells:

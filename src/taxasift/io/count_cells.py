@@ -5,25 +5,31 @@ import unicodedata
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 from scipy import sparse
 
 from taxasift.config.sources import SourceFile
 from taxasift.errors import InputError, quote_some
 from taxasift.io.cells import Cells
 from taxasift.io.community import Remarks
-from taxasift.io.header import EMPTY
-from taxasift.io.names import matching
-from taxasift.io.numbers import find_decimal, is_number, to_numbers
+from taxasift.io.names import is_empty, matching
+from taxasift.io.numbers import NUMBER, find_decimal, is_number, to_numbers
+
+
+def is_count(texts: pa.Array) -> np.ndarray:
+    """Which texts are numbers or percentages."""
+    is_plain = is_number(texts)
+    return is_plain | matching(texts, rf"^(?:{NUMBER})\s?%$", among=~is_plain)
 
 
 def to_counts(
     cells: Cells, rows: pd.Index, columns: pd.Index, file: SourceFile, remarks: Remarks
 ) -> sparse.csr_array:
     """Empty cells become zero. Any other text is refused with its place."""
-    is_empty = matching(cells.texts, EMPTY)
+    empty = is_empty(cells.texts)
     is_used = np.zeros(len(cells.texts), dtype=bool)
     is_used[cells.codes.data] = True
-    used = np.flatnonzero(is_used & ~is_empty)
+    used = np.flatnonzero(is_used & ~empty)
     texts = _without_percent_signs(cells.texts.take(used))
     decimal = file.decimal or find_decimal(texts, file, doubtful=_doubtful_marks(texts, cells))
     value_of = np.zeros(len(cells.texts))
@@ -40,7 +46,7 @@ def to_counts(
             f"{quote_some([columns[codes.indices[at]]])}, is not a count. Correct the cell, or "
             "list a variable that is no taxon under `metadata_columns`."
         )
-    if n_empty := cells.count(is_empty, axis=0).sum():
+    if n_empty := cells.count(empty, axis=0).sum():
         remarks.notes.append(f"{n_empty:,} empty count cells were read as zero.")
     return counts
 
@@ -57,6 +63,7 @@ def _without_percent_signs(texts: pa.Array) -> pa.Array:
 
 def _doubtful_marks(texts: pa.Array, cells: Cells) -> str:
     """1.234 among whole numbers under 1000 may be reads; so is 1,234 in a comma-separated file."""
-    among_reads = matching(texts, r"^[1-9]\d{0,2}$").any() and not matching(texts, r"^\d{4}").any()
+    whole = texts.filter(pc.ascii_is_decimal(texts))
+    among_reads = matching(whole, "[1-9]").any() and not matching(whole, r"\d{4}").any()
     marks = "" if cells.separator == "," and among_reads else ","
     return marks + "." if among_reads else marks

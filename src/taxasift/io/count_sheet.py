@@ -7,11 +7,10 @@ from taxasift.config.sources import SourceFile, Sources
 from taxasift.errors import InputError, quote_some
 from taxasift.io import names as known
 from taxasift.io.community import RawTable, Remarks
-from taxasift.io.count_cells import to_counts
-from taxasift.io.header import EMPTY, Sheet
+from taxasift.io.count_cells import is_count, to_counts
+from taxasift.io.header import Sheet
 from taxasift.io.identifiers import find_name
-from taxasift.io.names import is_named, looks_like, matching
-from taxasift.io.numbers import is_number
+from taxasift.io.names import is_empty, is_named, looks_like
 from taxasift.io.orientation import Clues, samples_are_rows
 from taxasift.io.row_names import row_name_columns, row_numbers
 
@@ -21,16 +20,16 @@ def table_from_sheet(
 ) -> RawTable:
     sheet, file = _with_ids_from_rows(sheet, file)
     sheet = _without_footnotes(sheet, file, remarks)
-    number = is_number(sheet.body.texts)
-    word = ~number & ~matching(sheet.body.texts, EMPTY)
+    number = is_count(sheet.body.texts)
+    word = ~number & ~is_empty(sheet.body.texts)
     is_text = sheet.body.count(word, axis=0) > sheet.body.count(number, axis=0)
     id_columns = row_name_columns(sheet, is_text, file, clues)
-    rows = pd.Index(map(_joined, sheet.body.columns(id_columns).text()), dtype=str)
+    rows = _joined(sheet.body.columns(id_columns).text().T)
     # A row of units or remarks has neither an ID nor a number.
     if (is_remark := rows.isin(["", "-"]) & (sheet.body.count(number, axis=1) == 0)).any():
         sheet = Sheet(sheet.names, sheet.body.rows(np.flatnonzero(~is_remark)))
         rows = rows[~is_remark]
-    others = np.setdiff1d(np.arange(len(sheet.names)), id_columns + row_numbers(sheet))
+    others = np.delete(np.arange(len(sheet.names)), id_columns + row_numbers(sheet))
     columns = pd.Index(sheet.names[others], dtype=str)
     body, is_text = sheet.body.columns(others), is_text[others]
     if is_text.all() or rows.empty:
@@ -66,20 +65,24 @@ def table_from_sheet(
     return table if in_rows else table.transposed()
 
 
-def _joined(parts: np.ndarray) -> str:
-    return ";".join(parts) if any(parts) else ""
+def _joined(parts: np.ndarray) -> pd.Index:
+    """IDs from one or more rows of their parts."""
+    ids = parts[0]
+    for part in parts[1:]:
+        ids = ids + ";" + part
+    return pd.Index(np.where((parts != "").any(axis=0), ids, ""), dtype=str)
 
 
 def _with_ids_from_rows(sheet: Sheet, file: SourceFile) -> tuple[Sheet, SourceFile]:
     """Where metadata rows stand above the counts, `id_column` may name some of those rows."""
-    if set(file.id_column) <= set(sheet.names):
+    if all(name in sheet.names for name in file.id_column):
         return sheet, file
     body = sheet.body.with_first_rows(np.array([*sheet.above, sheet.names]))
     labels = body.columns([0]).text()[:, 0].tolist()
     if not set(file.id_column) <= set(labels):
         return sheet, file
     parts = body.rows([labels.index(name) for name in file.id_column]).text()
-    names = np.array(list(map(_joined, parts.T)), dtype=object)
+    names = _joined(parts).to_numpy(dtype=object)
     in_columns = {"id_column": [names[0]], "samples_in": "columns"}
     return Sheet(names, body), file.model_copy(update=in_columns)
 
@@ -131,10 +134,10 @@ def _about_samples(
     """Which of the lines that could be taxa are variables. As a taxon, a target would leak."""
     listed = [find_name(name, names, file) for name in sources.metadata_columns]
     aside = names.isin(listed)
-    is_taxon = looks_like(names, known.TAXON_LIKE) | names.isin(clues.known_taxa(names.tolist()))
+    is_taxon = looks_like(names, known.TAXON_LIKE) | names.isin(clues.known_taxa(names))
     variables = [name.lower() for name in clues.variables if name and not name.isdigit()]
     aside |= names.str.lower().isin(variables) & ~is_taxon
-    if is_text.any() and is_taxon.mean() > 0.5:
+    if 0 < is_text.sum() < len(names) and is_taxon[~is_text].mean() > 0.5:
         is_leftover = looks_like(names, "(?i)un(assigned|classified|known|mapped)|others?$")
         return aside | _at_the_ends(~is_taxon & (is_text | ~is_leftover))
     return aside | _at_the_ends((is_text & ~is_taxon) | aside)

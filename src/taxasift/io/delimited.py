@@ -4,7 +4,7 @@ import io
 import re
 from collections import Counter
 from collections.abc import Iterator
-from itertools import chain
+from itertools import chain, islice
 from typing import IO
 
 import numpy as np
@@ -17,17 +17,16 @@ from taxasift.errors import InputError
 from taxasift.io.cells import Cells, trimmed
 from taxasift.io.limits import LIMITS, check_limit
 
-BLOCK = 2**20
-_ZERO = re.compile(r' ?"?(0([.,]0*)?([eE]\+0+)?|NA)?"?')
+BLOCK = 2**18
+_ZERO = re.compile(r' ?("?)(0([.,]0*)?([eE]\+0+)?|NA)?\1')
 
 
 def read_delimited(stream: IO[bytes], file: SourceFile) -> Cells:
     text = io.TextIOWrapper(stream, file.encoding, errors="backslashreplace")
     blocks = _blocks(text, file)
-    first = next(blocks, "\n")
     # A DADA2 header alone can fill a block.
-    first += next(blocks, "")
-    lines = [line for line in first.split("\n", 200)[:-1] if line.strip()]
+    first = "".join(islice(blocks, 6)) or "\n"
+    lines = [line for line in first.split("\n", 200)[:200] if line.strip()]
     # Of the comments, only the last can be a header.
     n_comments = next((at for at, line in enumerate(lines) if not line.startswith("#")), 0)
     lines = [line[:100_000] for line in lines[max(n_comments - 1, 0) :]]
@@ -126,7 +125,8 @@ def _split(
         is_zero &= chars[offset : offset + n] == char
     is_start[:n] &= ~is_zero
     is_end[len(zero) :] &= ~is_zero
-    check_limit(file, int(np.count_nonzero(is_end)) // (data.count(b"\n") or 1), "columns")
+    if len(data) > LIMITS["columns"]:
+        check_limit(file, int(np.count_nonzero(is_end)) // data.count(b"\n"), "columns")
     starts, ends = np.flatnonzero(is_start), np.flatnonzero(is_end)
 
     # Only zeros lie between two stored cells, so the gap says how many there are.

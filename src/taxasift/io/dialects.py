@@ -9,11 +9,13 @@ from taxasift.config.sources import SourceFile
 from taxasift.errors import InputError, quote_some, suggest
 from taxasift.io.community import Remarks
 from taxasift.io.header import Sheet
-from taxasift.io.names import RANK_OF_LETTER
+from taxasift.io.names import RANK_OF_LETTER, is_named
 
 
 def plain_sheet(sheet: Sheet, file: SourceFile, rank: str | None, remarks: Remarks) -> Sheet:
     """Reduce a known layout to IDs and counts; any other sheet passes unchanged."""
+    if not is_named(sheet.names, "numotus|taxonomylvl|lvltype|taxlevel").any():
+        return sheet
     names = [name.lower().replace(" ", "") for name in sheet.names]
     if {"label", "group", "numotus"} <= set(names):
         return _mothur_shared(sheet, names, file, rank)

@@ -1,5 +1,6 @@
 """Choosing the reader for a file's format."""
 
+import re
 from typing import IO
 
 from taxasift.config.sources import SourceFile, Sources
@@ -13,7 +14,6 @@ from taxasift.io.dialects import plain_sheet
 from taxasift.io.files import in_memory, opened
 from taxasift.io.header import Sheet, split_header
 from taxasift.io.limits import check_limit
-from taxasift.io.names import matching
 from taxasift.io.orientation import Clues, samples_are_rows
 from taxasift.io.spreadsheets import read_parquet, read_workbook
 
@@ -64,7 +64,7 @@ def _read_cells(stream: IO[bytes], kind: str, file: SourceFile, remarks: Remarks
         read = read_workbook if kind == "Excel" else read_parquet
         return read(in_memory(stream, file), file)
     cells = read_delimited(stream, file)
-    if matching(cells.texts, r"\\x[89a-f][0-9a-f]").any():
+    if re.search(rb"\\x[89a-f][0-9a-f]", cells.texts.buffers()[2]):
         remarks.notes.append(
             f"{file.name} has bytes that are not UTF-8, shown as codes such as \\xe9. Its "
             "`encoding` setting (cp1252 for Western Windows) shows them as letters."

@@ -7,10 +7,8 @@ import numpy as np
 from taxasift.config.sources import SourceFile
 from taxasift.errors import InputError
 from taxasift.io.cells import Cells
-from taxasift.io.names import ANY_ID, is_named, matching
+from taxasift.io.names import ANY_ID, is_empty, is_named, matching
 from taxasift.io.numbers import is_number
-
-EMPTY = r"(?i)^(|na|n/a|nan|null|-)$"
 
 
 @dataclass(frozen=True)
@@ -55,11 +53,11 @@ def split_header(cells: Cells, file: SourceFile) -> Sheet:
 def _without_remarks(cells: Cells, filled: np.ndarray) -> Cells:
     """Drop empty rows, QIIME 2 directives, and comments that do not span the table."""
     n_filled = cells.count(filled, axis=1)
-    first = cells.columns([0])
+    first = cells.column(0)
     usual_length = np.median(cells.lengths[n_filled > 0]) if n_filled.any() else 0
-    is_comment = first.count(matching(cells.texts, "^(#|```|sep=)"), axis=1) > 0
+    is_comment = matching(first, "^(#|```|sep=)")
     is_comment &= (n_filled == 1) | (cells.lengths < usual_length - 1)
-    is_directive = first.count(matching(cells.texts, "^#q2:"), axis=1) > 0
+    is_directive = matching(first, "^#q2:")
     kept = (n_filled > 0) & ~is_comment & ~is_directive
     return cells if kept.all() else cells.rows(np.flatnonzero(kept))
 
@@ -78,15 +76,16 @@ def _header_row(cells: Cells, filled: np.ndarray) -> int:
     spans = head_used.count(filled, axis=1)
     if len(used) > 2:
         spans += head.lengths == np.median(head.lengths) - 1
-    top = int(np.argmax(2 * spans > head_used.codes.shape[1]))
+    starts_with_id = is_named(head.columns(used[:1]).text()[:, 0], ANY_ID) & (spans > 0)
+    top = int(np.argmax((2 * spans > head_used.codes.shape[1]) | starts_with_id))
 
     number = is_number(cells.texts)
-    word = ~number & ~matching(cells.texts, EMPTY)
+    word = ~number & ~is_empty(cells.texts)
     numeric = head.columns(np.flatnonzero(head.count(number, 0) > head.count(word, 0) - 2))
     numeric = numeric.columns(np.flatnonzero(numeric.count(number, 0)))
     is_words = (numeric.count(number, 1) == 0) & (numeric.count(word, 1) > 0)
     while top + 2 < len(head.lines):
-        this, below = head.rows([top, top + 1]).text()
+        this, below = head.rows([top, top + 1]).columns(slice(0, 5000)).text()
         names_ids = is_named([this[0], below[0]], ANY_ID)
         is_remark = this[0].startswith("#") or head.lines[top + 1] > head.lines[top] + 1
         is_fuller = len(set(below[1:]) - {""}) > len(set(this[1:]) - {""})

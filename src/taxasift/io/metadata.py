@@ -38,7 +38,7 @@ class MetadataSheet:
         return {
             name: values
             for at, (name, values) in enumerate(columns.items())
-            if at == 0 or 2 * len(set(values) - {""}) > sum(map(bool, values))
+            if at < max(is_id.sum(), 1) or len(set(values) - {""}) > 0.7 * sum(map(bool, values))
         }
 
 
@@ -76,6 +76,11 @@ def join_sheet(
     file = sheet.file
     name, ids, positions = best_id_column(sheet.id_candidates(), keys.tolist(), file)
     found = positions >= 0
+    if name in keys[~found].tolist():
+        raise InputError(
+            f"{file}: the row taken for the header is the sample {name!r}. Put a name above every "
+            "column, or give the file as {path: ..., columns: [NAME, ...]}."
+        )
     is_wanted = ids.isin(ids[positions[found]])
     distinct_rows = ~sheet.frame.duplicated().to_numpy()
     refuse_duplicates(

@@ -1,10 +1,13 @@
 """The names that pipelines and people give to rows and columns."""
 
-from collections.abc import Iterable
+from typing import TypeAlias
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
+
+Texts: TypeAlias = list[str] | np.ndarray | pd.Index
 
 RANKS = (
     *("domain", "superkingdom", "kingdom", "supergroup", "division", "subdivision", "phylum"),
@@ -41,15 +44,34 @@ LINEAGE_ID = r"([a-zA-Z]|sk|D_\d+)__|[^;|]+[;|][^;|]*[;|]"
 TAXON_LIKE = rf"{LINEAGE_ID}|[ACGTN]{{30}}|[0-9a-f]{{32}}$|(?i:(z?otu|asv|esv|taxa|taxon)[_. -]?\d)"
 
 
-def is_named(names: Iterable[str], pattern: str) -> np.ndarray:
-    texts = pc.utf8_slice_codeunits(pa.array(list(names), pa.large_string()), 0, 40)
-    keys = pc.replace_substring_regex(pc.utf8_lower(texts), r"[\s#_.:()-]+", "")
-    return matching(keys, rf"^({pattern})$")
+def is_named(names: Texts, pattern: str) -> np.ndarray:
+    texts = _as_arrow(names)
+    # Nearly every ID is ruled out by its number or its length, which is quick to see.
+    is_word = (pc.binary_length(texts).to_numpy() < 40) & ~matching(texts, r"\d{3}")
+    keys = pc.replace_substring_regex(pc.utf8_lower(texts.filter(is_word)), r"[\s#_.:()-]+", "")
+    is_word[is_word] = matching(keys, rf"^({pattern})$")
+    return is_word
 
 
-def looks_like(ids: Iterable[str], pattern: str) -> np.ndarray:
-    return matching(pa.array(list(ids), pa.large_string()), rf"^({pattern})")
+def looks_like(ids: Texts, pattern: str) -> np.ndarray:
+    return matching(_as_arrow(ids), rf"^(?:{pattern})")
 
 
-def matching(texts: pa.Array, pattern: str) -> np.ndarray:
-    return pc.match_substring_regex(texts, pattern).to_numpy(zero_copy_only=False)
+def matching(texts: pa.Array, pattern: str, among: np.ndarray | None = None) -> np.ndarray:
+    """Which texts hold the pattern. Those outside the mask `among` are not even tried."""
+    if among is None:
+        return pc.match_substring_regex(texts, pattern).to_numpy(zero_copy_only=False)
+    found = np.zeros(len(texts), dtype=bool)
+    found[among] = matching(texts.filter(among), pattern)
+    return found
+
+
+def is_empty(texts: pa.Array) -> np.ndarray:
+    """Which cells say that there is no count."""
+    is_short = pc.binary_length(texts).to_numpy() <= 4
+    return matching(texts, r"(?i)^(|na|n/a|nan|null|-)$", among=is_short)
+
+
+def _as_arrow(names: Texts) -> pa.Array:
+    texts = pa.array(names, pa.large_string())
+    return texts.combine_chunks() if isinstance(texts, pa.ChunkedArray) else texts

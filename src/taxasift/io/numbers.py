@@ -19,14 +19,28 @@ SPELLINGS = {".": _spelling(".", ","), ",": _spelling(",", ".")}
 NUMBER = "|".join(SPELLINGS.values())
 
 
+def _is_plain(texts: pa.Array) -> np.ndarray:
+    """Digits with at most one point. Most numbers are, and it is quicker to see than a pattern."""
+    digits = pc.replace_substring(texts, ".", "", max_replacements=1)
+    return pc.ascii_is_decimal(digits).to_numpy(zero_copy_only=False)
+
+
+def _fits(texts: pa.Array, spelling: str, is_plain: np.ndarray) -> np.ndarray:
+    return is_plain | matching(texts, f"^(?:{spelling})$", among=~is_plain)
+
+
 def is_number(texts: pa.Array) -> np.ndarray:
-    return matching(texts, rf"^(?:{NUMBER})$")
+    return _fits(texts, NUMBER, _is_plain(texts))
 
 
 def evident_decimals(texts: pa.Array) -> dict[str, str]:
     """The decimal marks that some text requires, each with the first such text."""
-    fits = {mark: matching(texts, f"^{spelling}$") for mark, spelling in SPELLINGS.items()}
-    only = {".": fits["."] & ~fits[","], ",": fits[","] & ~fits["."]}
+    is_plain = _is_plain(texts)
+    with_point = _fits(texts, SPELLINGS["."], is_plain)
+    point, length = pc.find_substring(texts, ".").to_numpy(), pc.binary_length(texts).to_numpy()
+    with_comma = is_plain & (point < 0)
+    with_comma |= matching(texts, f"^{SPELLINGS[',']}$", among=~is_plain | (point == length - 4))
+    only = {".": with_point & ~with_comma, ",": with_comma & ~with_point}
     return {mark: texts[int(mask.argmax())].as_py() for mark, mask in only.items() if mask.any()}
 
 
@@ -58,4 +72,6 @@ def plain_spelling(texts: pa.Array, decimal: str) -> pa.Array:
 
 def to_numbers(texts: pa.Array, decimal: str) -> np.ndarray:
     """NaN for what is not a number."""
-    return plain_spelling(texts, decimal).cast(pa.float64()).to_numpy(zero_copy_only=False)
+    if decimal != "." or not _is_plain(texts).all():
+        texts = plain_spelling(texts, decimal)
+    return texts.cast(pa.float64()).to_numpy(zero_copy_only=False)

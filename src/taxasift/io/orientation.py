@@ -49,7 +49,7 @@ class Clues:
         return {id_of[key] for key in found}
 
     def known_taxa(self, ids: Iterable[str]) -> set[str]:
-        return self.taxa.intersection(ids)
+        return self.taxa.intersection(ids) if self.taxa else set()
 
 
 def with_r_names(ids: Iterable[str]) -> set[str]:
@@ -66,6 +66,9 @@ def samples_are_rows(
     row_ids, column_ids = rows.tolist(), columns.tolist()
     for_rows = [clues.known_taxa(column_ids), clues.known_samples(row_ids)]
     for_columns = [clues.known_taxa(row_ids), clues.known_samples(column_ids)]
+    n_rows, n_columns = sum(map(len, for_rows)), sum(map(len, for_columns))
+    if hint is not None and n_rows != n_columns and hint == (n_rows > n_columns):
+        return hint
     # Numbers meet by chance: taxon 17 is no evidence against a sample called 17.
     for yes, no in zip(for_rows, for_columns, strict=True):
         n_yes, n_no = (sum(not name.isdigit() for name in found) for found in (yes, no))

@@ -145,15 +145,18 @@ def _sorted_table(
     counts: sparse.csr_array, samples: pd.Index, taxonomy: pd.DataFrame
 ) -> CountTable:
     taxa = pd.Index(taxonomy.index, dtype=str)
-    table = CountTable(counts, samples, taxa, taxonomy)
-    table = table.take_samples(samples.argsort()).take_taxa(taxa.argsort())
-    table.counts.eliminate_zeros()
-    return table
+    rows, columns = samples.argsort(), taxa.argsort()
+    # Passing through the other layout sorts each row's indices in linear time.
+    counts = counts[rows].tocsc()[:, columns].tocsr()
+    counts.eliminate_zeros()
+    return CountTable(counts, samples[rows], taxa[columns], taxonomy.iloc[columns])
 
 
 def _scale(table: CountTable) -> Scale:
     totals = table.totals()
     # Rounded percentages can add up to a little more or less than the whole.
-    if (table.counts.data % 1 == 0).all() and not (np.abs(totals - 100) <= 2).all():
+    if (table.counts.data == table.counts.data.round()).all() and not (
+        np.abs(totals - 100) <= 2
+    ).all():
         return "reads"
     return "proportions" if totals.max() <= 102 else "abundances"

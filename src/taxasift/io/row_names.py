@@ -6,7 +6,7 @@ from taxasift.config.sources import SourceFile
 from taxasift.errors import InputError
 from taxasift.io.header import Sheet
 from taxasift.io.identifiers import find_name
-from taxasift.io.names import ANY_ID, TAXONOMY, is_named
+from taxasift.io.names import ANY_ID, TAXONOMY, is_named, matching
 from taxasift.io.orientation import Clues
 
 
@@ -27,14 +27,17 @@ def row_name_columns(
             f"{file} has no column of taxon IDs: its first column is the sample {names[0]!r}. "
             "Export the table with its row names."
         )
+    if len(candidates) == 1:
+        return candidates
     values = dict(zip(candidates, sheet.body.columns(candidates).text().T.tolist(), strict=True))
     ranks = [column for column in candidates if is_named([names[column]], TAXONOMY)[0]]
     counters = row_numbers(sheet)
 
     def merit(column: int) -> tuple[object, ...]:
         ids = values[column]
-        is_unique = len(set(ids)) == len(ids)
-        n_known = max(len(clues.known_samples(ids)), len(clues.known_taxa(ids)))
+        distinct = list(dict.fromkeys(ids))
+        is_unique = len(distinct) == len(ids)
+        n_known = max(len(clues.known_samples(distinct)), len(clues.known_taxa(distinct)))
         # Row numbers and counts meet numbered samples by chance.
         can_match = is_text[column] or is_id[column] or (is_unique and not is_id.any())
         is_plain = column not in ranks and column not in counters
@@ -58,5 +61,5 @@ def row_numbers(sheet: Sheet) -> list[int]:
     """A first column that may only number the rows, as pandas and R write by default."""
     if not is_named(sheet.names[:1], r"|x|no|nr|index|row|unnamed0")[0]:
         return []
-    cells = sheet.body.columns([0]).text()[:, 0]
-    return [0] if all(map(str.isdigit, cells)) and len(set(cells)) == len(cells) else []
+    cells = sheet.body.column(0)
+    return [0] if matching(cells, r"^\d+$").all() and len(cells.unique()) == len(cells) else []

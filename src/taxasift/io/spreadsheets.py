@@ -24,16 +24,24 @@ def read_workbook(data: io.BytesIO, file: SourceFile) -> Cells:
     names = workbook.sheet_names
     if file.sheet is None:
         # An empty sheet, or one column of remarks, is no rival.
-        names = [name for name in names if workbook.get_sheet_by_name(name).width > 1] or names[:1]
-    sheet = workbook.get_sheet_by_name(choose_part(file, "sheet", names))
-    rows = sheet.to_python() or [[""]]
+        widths = [workbook.get_sheet_by_name(name, load_merged_cells=False).width for name in names]
+        names = [name for name, width in zip(names, widths, strict=True) if width > 1] or names[:1]
+    can_merge = not file.path.lower().endswith(".ods")
+    name = choose_part(file, "sheet", names)
+    sheet = workbook.get_sheet_by_name(name, load_merged_cells=can_merge)
+    rows = sheet.to_python(preserve_errors=True) or [[""]]
+    top, left = sheet.start or (0, 0)
     code_of = {"0": 0}
     codes = np.array(
         [[code_of.setdefault(_as_text(cell), len(code_of)) for cell in row] for row in rows],
         dtype=np.int32,
     )
+    # A cell merged down over several rows, as for the samples of one site, belongs to each.
+    for (first, column), (last, _) in sheet.merged_cell_ranges if can_merge else ():
+        if top <= first < top + len(rows) and left <= column < left + codes.shape[1]:
+            codes[first - top : last - top + 1, column - left] = codes[first - top, column - left]
     texts = trimmed(pa.array(list(code_of), pa.large_string()))
-    lines = np.arange(len(rows)) + 1 + (sheet.start or (0, 0))[0]
+    lines = np.arange(len(rows)) + 1 + top
     return Cells(sparse.csr_array(codes), texts, lines, np.full(len(rows), codes.shape[1]))
 
 

@@ -7,6 +7,7 @@ from scipy import sparse
 
 from taxasift.errors import InputError, suggest
 from taxasift.io.community import RawTable, Remarks
+from taxasift.io.names import looks_like
 from taxasift.io.orientation import Clues
 from taxasift.io.taxonomy import ranked_names
 
@@ -14,6 +15,8 @@ from taxasift.io.taxonomy import ranked_names
 def one_rank(
     table: RawTable, rank: str | None, file: object, clues: Clues, remarks: Remarks
 ) -> RawTable:
+    if not looks_like(table.taxa.index, ".*[|;]").any():
+        return table
     ids = table.taxa.index.tolist()
     parents = _parents(ids)
     if not _is_stacked(table.counts, parents, ids):
@@ -44,7 +47,7 @@ def _parents(ids: list[str]) -> np.ndarray:
     """The position of each lineage's nearest ancestor in the table, or -1."""
     parents = np.full(len(ids), -1)
     lineages = [(at, name) for at, name in enumerate(ids) if "|" in name or ";" in name]
-    position_of = {name.rstrip(";"): at for at, name in enumerate(ids)} if lineages else {}
+    position_of = {name.rstrip(";"): at for at, name in enumerate(ids)}
     for at, name in lineages:
         name = name.rstrip(";")
         while parents[at] < 0 and (cut := max(name.rfind("|"), name.rfind(";"))) > 0:
