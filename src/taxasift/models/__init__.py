@@ -3,6 +3,7 @@
 from sklearn.naive_bayes import GaussianNB
 
 from taxasift.models.adaboost import AdaBoostClassifier, AdaBoostRegressor
+from taxasift.models.blend import BlendClassifier, BlendRegressor
 from taxasift.models.forest import (
     ExtraTreesClassifier,
     ExtraTreesRegressor,
@@ -10,6 +11,7 @@ from taxasift.models.forest import (
     ForestRegressor,
 )
 from taxasift.models.gradient_boosting import GradientBoostingClassifier, GradientBoostingRegressor
+from taxasift.models.kernel_ridge import KernelRidgeClassifier, KernelRidgeRegressor
 from taxasift.models.lasso import LassoClassifier, LassoRegressor
 from taxasift.models.linear import LinearClassifier, LinearRegressor
 from taxasift.models.mlp import MLPClassifier, MLPRegressor
@@ -31,6 +33,8 @@ MODELS: dict[str, dict[Task, type]] = {
     "svm": _both(SVMRegressor, SVMClassifier),
     "mlp": _both(MLPRegressor, MLPClassifier),
     "naive_bayes": {"classification": GaussianNB},
+    "kernel_ridge": _both(KernelRidgeRegressor, KernelRidgeClassifier),
+    "blend": _both(BlendRegressor, BlendClassifier),
 }
 
 __all__ = ["MODELS", *(model.__name__ for both in MODELS.values() for model in both.values())]

@@ -1,0 +1,122 @@
+"""Two kernel ridges: one on the whole community, one on the taxa that follow the target."""
+
+import numpy as np
+from scipy import sparse
+from sklearn.utils.extmath import row_norms
+
+from taxasift.kernels import squared_distances, typical_distance
+from taxasift.models.members import Lesson, Samples
+from taxasift.models.ridge_solver import draw_landmarks, fit_ridges, wide_kernel
+from taxasift.transforms.base import with_values
+from taxasift.transforms.entries import per_entry
+
+PENALTIES = (0.02, 0.1, 0.5, 2.5)
+
+_MOST_FOCUSED = 1000
+# A taxon seen once or twice correlates with any outlying target.
+_LEAST_PREVALENCE = 3
+# Smaller squared distances between unit vectors, and variances of roots, are rounding noise.
+_NOISE = 1e-12
+
+
+class CommunityRidge:
+    """Compares samples by the angles between their fourth roots and between their logarithms."""
+
+    def learn(self, lesson: Lesson) -> np.ndarray:
+        outputs, everyone = lesson.outputs, np.arange(len(lesson.y))
+        self.landmarks = draw_landmarks(len(everyone), lesson.rng)
+        views = _directions(lesson.samples)
+        is_exact = len(self.landmarks) == len(everyone)
+        self.views = views if is_exact else [view[self.landmarks] for view in views]
+        distances = list(map(squared_distances, views, self.views))
+        self.typical = [max(typical_distance(each[self.landmarks]), _NOISE) for each in distances]
+        kernel = self._kernel(distances)
+
+        held_out = np.empty((len(PENALTIES), *outputs.shape))
+        for train, test in lesson.splits:
+            ridges, rows = (
+                fit_ridges(kernel, self.landmarks, outputs, train, PENALTIES),
+                kernel[test],
+            )
+            held_out[:, test] = [ridge.predict(rows) for ridge in ridges]
+        best = np.square(held_out - outputs).sum(axis=(1, 2)).argmin()
+        self.penalty = PENALTIES[best]
+        [self.ridge] = fit_ridges(kernel, self.landmarks, outputs, everyone, (self.penalty,))
+        return held_out[best]
+
+    def predict(self, samples: Samples) -> np.ndarray:
+        distances = list(map(squared_distances, _directions(samples), self.views))
+        return self.ridge.predict(self._kernel(distances))
+
+    def _kernel(self, distances: list[np.ndarray]) -> np.ndarray:
+        roots, logs = distances
+        return wide_kernel(roots / self.typical[0] + logs / self.typical[1], 2.0)
+
+
+class FocusedRidge:
+    """Stretches each taxon's fourth root by the share of the target's variance that it explains.
+
+    The stretch is learned anew in each inner fold, or its held-out predictions would flatter it.
+    Landmarks and penalty are those of `community`, which must have learned first.
+    """
+
+    def __init__(self, community: CommunityRidge) -> None:
+        self.community = community
+
+    def learn(self, lesson: Lesson) -> np.ndarray:
+        roots, held_out = lesson.samples.fourth_roots(), np.empty_like(lesson.outputs)
+        for train, test in lesson.splits:
+            kernel = self._fit(roots, lesson.outputs, train)
+            held_out[test] = self.ridge.predict(kernel[test])
+        self._fit(roots, lesson.outputs, np.arange(len(held_out)))
+        return held_out
+
+    def predict(self, samples: Samples) -> np.ndarray:
+        distances = self._distances(self._points(samples.fourth_roots()))
+        return self.ridge.predict(wide_kernel(distances, self.typical))
+
+    def _fit(self, roots: sparse.csr_array, outputs: np.ndarray, train: np.ndarray) -> np.ndarray:
+        """Fit on the rows `train`, and return the kernel of all samples."""
+        landmarks, penalties = self.community.landmarks, (self.community.penalty,)
+        self.columns, self.stretch = _focus(roots[train], outputs[train])
+        points = self._points(roots)
+        self.points = points[landmarks]
+        self.typical = max(2 * points[train].var(axis=0).sum(), _NOISE)
+        kernel = wide_kernel(self._distances(points), self.typical)
+        [self.ridge] = fit_ridges(kernel, landmarks, outputs, train, penalties)
+        return kernel
+
+    def _points(self, roots: sparse.csr_array) -> np.ndarray:
+        return roots[:, self.columns].toarray() * self.stretch
+
+    def _distances(self, points: np.ndarray) -> np.ndarray:
+        distances = points @ (-2 * self.points.T)
+        distances += row_norms(points, squared=True)[:, None]
+        distances += row_norms(self.points, squared=True)
+        return distances
+
+
+def _directions(samples: Samples) -> list[sparse.csr_array]:
+    """Views of unit length, in which a deeper sample is not farther out for its extra taxa."""
+    views = samples.fourth_roots(), samples.view("log")
+    return [with_values(view, view.data / per_entry(view, row_norms(view))) for view in views]
+
+
+def _focus(X: sparse.csr_array, outputs: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The columns that explain most of the outputs, and a stretch of at most 1 for each."""
+    n_samples, n_columns = X.shape
+    mean = np.bincount(X.indices, X.data, n_columns) / n_samples
+    variance = np.bincount(X.indices, X.data**2, n_columns) / n_samples - mean**2
+    is_prevalent = np.bincount(X.indices, minlength=n_columns) >= _LEAST_PREVALENCE
+    usable = np.flatnonzero(is_prevalent & (variance > _NOISE))
+    spread = outputs.std(axis=0)
+    standard = (outputs - outputs.mean(axis=0)) / np.where(spread > 0, spread, 1)
+    explained = np.square(X.T @ standard / n_samples)[usable].sum(axis=1) / variance[usable]
+    best = np.argsort(-explained, kind="stable")[:_MOST_FOCUSED]
+    best = best[explained[best] > _NOISE]
+    if not len(best):
+        return best, np.empty(0)
+    # Standardising only halfway keeps the noise of rare taxa small.
+    deviation = np.sqrt(variance[usable[best]])
+    stretch = explained[best] / (deviation + deviation.mean())
+    return usable[best], stretch / stretch.max()

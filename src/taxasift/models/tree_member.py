@@ -1,0 +1,46 @@
+"""A forest as a member of a blend, validated by group at no extra cost."""
+
+import numpy as np
+from scipy import sparse
+
+from taxasift.kernels import View
+from taxasift.models.forest import Forest
+from taxasift.models.members import Lesson, Samples
+from taxasift.trees import SortedColumns
+
+
+class TreeMember:
+    """Grows `forest` once without each inner fold, and on all samples in the remaining rounds.
+
+    A sample's held-out prediction comes from the round that never saw its fold, and a new
+    sample's from all rounds, so no tree is grown for validation alone.
+    """
+
+    def __init__(self, forest: Forest, n_rounds: int, view: View | None = None) -> None:
+        self.forest = forest
+        self.n_rounds = n_rounds
+        self.view = view
+
+    def learn(self, lesson: Lesson) -> np.ndarray:
+        X = self._table(lesson.samples)
+        n_samples, self.n_outputs = lesson.outputs.shape
+        is_seen = np.ones((self.n_rounds, n_samples))
+        for fold, (train, _) in enumerate(lesson.splits):
+            is_seen[fold] = np.bincount(train, minlength=n_samples)
+        bags = np.vstack([self.forest.draw_bags(weights, lesson.rng) for weights in is_seen])
+        self.trees = self.forest.grow(SortedColumns.of(X), lesson.y, bags, lesson.rng)
+
+        leaves = self.trees.leaves(X).reshape(n_samples, self.n_rounds, -1)
+        held_out = np.empty_like(lesson.outputs)
+        for fold, (_, test) in enumerate(lesson.splits):
+            held_out[test] = self._mean_value(leaves[test, fold])
+        return held_out
+
+    def predict(self, samples: Samples) -> np.ndarray:
+        return self._mean_value(self.trees.leaves(self._table(samples)))
+
+    def _table(self, samples: Samples) -> sparse.csr_array:
+        return samples.view(self.view) if self.view else samples.counts
+
+    def _mean_value(self, leaves: np.ndarray) -> np.ndarray:
+        return self.trees.sum_values(leaves)[:, : self.n_outputs] / leaves.shape[1]
