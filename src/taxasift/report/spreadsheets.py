@@ -1,24 +1,48 @@
 """CSV files that a spreadsheet opens without running anything."""
 
+import io
+import re
+from collections.abc import Iterable
+
 import pandas as pd
+import pyarrow as pa
+from pyarrow import csv
 
 # A spreadsheet reads these as the start of a formula, unless the whole cell is a number.
-_FORMULA = r"[=+\-@\t\r]"
-_NUMBER = r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?"
+_FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
+_NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?")
+# Some spreadsheets also split cells at semicolons and tabs.
+_NEEDS_QUOTES = re.compile(r'[,"\r\n;\t]')
 
 
-def csv_bytes(table: pd.DataFrame) -> bytes:
-    """UTF-8 CSV in which text that looks like a formula is preceded by an apostrophe."""
-    table = table.apply(_as_text) if len(table) else table
-    header = _as_text(pd.Series(table.columns, dtype=object)).tolist()
-    return table.to_csv(index=False, header=header, lineterminator="\n").encode()
+def csv_bytes(*tables: pd.DataFrame, first_columns: Iterable[str] = ()) -> bytes:
+    """The tables, one below the other, as UTF-8 CSV.
+
+    Text that looks like a formula is preceded by an apostrophe.
+    """
+    names = list(dict.fromkeys([*first_columns, *(name for table in tables for name in table)]))
+    file = io.BytesIO()
+    _write([pd.Series([name]) for name in names], file)
+    for table in tables:
+        _write([column for _, column in table.reindex(columns=names).items()], file)
+    return file.getvalue()
 
 
-def _as_text(column: pd.Series) -> pd.Series:
-    if pd.api.types.is_numeric_dtype(column):
-        return column
-    texts = pd.Series([value for value in column.unique() if isinstance(value, str)], dtype=object)
-    risky = texts[texts.str.match(_FORMULA) & ~texts.str.fullmatch(_NUMBER)]
-    if risky.empty:
-        return column
-    return column.astype(object).replace({text: f"'{text}" for text in risky})
+def _write(columns: list[pd.Series], file: io.BytesIO) -> None:
+    """Arrow writes many times faster than pandas, but quotes either all text or none."""
+    arrays, style = [], "none"
+    for column in columns:
+        if column.dtype.kind in "iuf":
+            arrays.append(pa.array(column))
+            continue
+        codes, distinct = pd.factorize(column)
+        texts = [_as_text(str(value)) for value in distinct.tolist()]
+        arrays.append(pa.array(texts, pa.large_string()).take(pa.array(codes, mask=codes < 0)))
+        if _NEEDS_QUOTES.search("".join(texts)):
+            style = "needed"
+    table = pa.table(arrays, names=[""] * len(arrays))
+    csv.write_csv(table, file, csv.WriteOptions(include_header=False, quoting_style=style))
+
+
+def _as_text(text: str) -> str:
+    return f"'{text}" if _FORMULA.match(text) and not _NUMBER.fullmatch(text) else text

@@ -7,8 +7,12 @@ import pandas as pd
 from taxasift.answer.concluding import TAXA_COLUMNS
 from taxasift.answer.new_samples import NewSamples
 from taxasift.answer.results import PairResults
+from taxasift.config.study import Report
+from taxasift.evaluation.ranking import mean_ranks
 from taxasift.grid.workflows import WORKFLOW
+from taxasift.report.across_pairs import all_scores, rank_tests
 from taxasift.report.spreadsheets import csv_bytes
+from taxasift.report.workflows import full_names
 
 # These files are always written, with at least these columns after `dataset` and `target`.
 _PROMISED = {
@@ -28,37 +32,38 @@ _PROMISED = {
 }
 
 
-def table_files(results: list[PairResults]) -> dict[str, bytes]:
+def table_files(results: list[PairResults], report: Report) -> dict[str, bytes]:
     parts: dict[str, dict[str, pd.DataFrame]] = {name: {} for name in _PROMISED}
     for pair in results:
         for name, table in _tables(pair):
             if len(table):
                 parts.setdefault(name, {})[pair.name] = table
-    return {
-        f"{name}.csv": csv_bytes(_stacked(by_pair, _PROMISED.get(name, [])))
-        for name, by_pair in parts.items()
+    files = {
+        f"{name}.csv": _stacked(by_pair, _PROMISED.get(name, [])) for name, by_pair in parts.items()
     }
+    if len(results) > 1:
+        scores = all_scores(results)
+        across = {"ranks.csv": mean_ranks(scores), "rank_tests.csv": rank_tests(scores, report)}
+        files |= {name: csv_bytes(table) for name, table in across.items() if len(table)}
+    return files
 
 
 def prediction_files(outcomes: dict[str, NewSamples]) -> dict[str, bytes]:
     predictions = {name: each.predictions for name, each in outcomes.items() if not each.refusal}
-    files = {"new_samples.csv": csv_bytes(_stacked(predictions, ["sample", "predicted"]))}
+    files = {"new_samples.csv": _stacked(predictions, ["sample", "predicted"])}
     if scores := {
         name: pd.DataFrame([each.scores]) for name, each in outcomes.items() if each.scores
     }:
-        files["new_samples_scores.csv"] = csv_bytes(_stacked(scores, []))
+        files["new_samples_scores.csv"] = _stacked(scores, [])
     return files
 
 
-def _stacked(by_pair: dict[str, pd.DataFrame], first_columns: list[str]) -> pd.DataFrame:
+def _stacked(by_pair: dict[str, pd.DataFrame], first_columns: list[str]) -> bytes:
     tables = [
         table.assign(dataset=name.partition(".")[0], target=name.partition(".")[2])
         for name, table in by_pair.items()
     ]
-    stacked = pd.concat(tables, ignore_index=True) if tables else pd.DataFrame()
-    return stacked.reindex(
-        columns=list(dict.fromkeys(["dataset", "target", *first_columns, *stacked]))
-    )
+    return csv_bytes(*tables, first_columns=["dataset", "target", *first_columns])
 
 
 def _tables(results: PairResults) -> Iterator[tuple[str, pd.DataFrame]]:
@@ -76,7 +81,7 @@ def _tables(results: PairResults) -> Iterator[tuple[str, pd.DataFrame]]:
             "samples_dropped": (dropped == "sample").sum(),
             "features_dropped": (dropped == "taxon").sum(),
         }
-        yield "curation", pd.DataFrame([row], dtype=object)
+        yield "curation", pd.DataFrame([row])
         yield "ledger", entries
     if results.diagnostics is not None:
         yield "samples", results.diagnostics.samples
@@ -99,7 +104,7 @@ def _summary(results: PairResults) -> pd.DataFrame:
     assert results.answer is not None
     verdict, board = results.answer.verdict, results.answer.leaderboard
     row = dict(zip(WORKFLOW, verdict.best, strict=True)) if verdict.recommended else {}
-    names = board["transform"] + " / " + board["selector"] + " / " + board["model"]
+    names = pd.Series(full_names(board))
     fields = ("metric", "estimate", "low", "high", "p_value", "recommended", "objection", "chance")
     row |= {name: getattr(verdict, name) for name in fields} | {"uncorrected": verdict.naive}
     if verdict.recommended:

@@ -1,0 +1,32 @@
+"""The leaderboards of all pairs together."""
+
+import pandas as pd
+
+from taxasift.answer.results import PairResults
+from taxasift.config.study import Report
+from taxasift.evaluation.ranking import pairwise_tests
+from taxasift.grid.workflows import WORKFLOW
+
+# The number of tests grows with the square of this.
+MOST_TESTED = 500
+TEST_NAMES = {"signed_rank": "Wilcoxon signed-rank", "rank_sum": "Wilcoxon rank-sum"}
+_COLUMNS = ["dataset", "target", "pair", "task", *WORKFLOW, "score", "seconds"]
+
+
+def all_scores(results: list[PairResults]) -> pd.DataFrame:
+    """One row per finished pair and workflow. `score` is NaN where it failed."""
+    boards = [
+        each.answer.leaderboard.assign(
+            dataset=each.dataset, target=each.target, pair=each.name, task=each.pair.task
+        )[_COLUMNS]
+        for each in results
+        if each.pair is not None and each.answer is not None
+    ]
+    return pd.concat(boards, ignore_index=True) if boards else pd.DataFrame(columns=_COLUMNS)
+
+
+def rank_tests(scores: pd.DataFrame, report: Report) -> pd.DataFrame:
+    """Tests between every two workflows, for each task that has at most MOST_TESTED."""
+    n_workflows = scores.drop_duplicates(["task", *WORKFLOW])["task"].value_counts()
+    tasks = n_workflows.index[n_workflows <= MOST_TESTED]
+    return pairwise_tests(scores[scores["task"].isin(tasks)], report.rank_test)

@@ -1,0 +1,71 @@
+"""Every workflow's score at a glance."""
+
+import numpy as np
+import pandas as pd
+from matplotlib.patches import Rectangle
+
+from taxasift.answer.results import PairResults
+from taxasift.grid.workflows import WORKFLOW
+from taxasift.report.charts.canvas import ORANGE, Chart
+from taxasift.report.charts.marks import shaded_grid
+from taxasift.report.wording import METRIC_NAMES, capital, number, shorten
+from taxasift.report.workflows import short_names, size_order, with_sizes
+
+_MOST_ROWS, _MOST_COLUMNS = 60, 24
+
+
+def heat_map(results: PairResults) -> Chart:
+    """Selectors by models or, in a sweep, selectors by sizes."""
+    assert results.answer is not None
+    verdict, board = results.answer.verdict, with_sizes(results.answer.leaderboard)
+    is_sweep = board["size"].nunique() > max(board["model"].nunique(), 2)
+    across = "size" if is_sweep else "model"
+    down = ["transform", "model", "method"] if is_sweep else ["transform", "selector"]
+
+    # The leaderboard is sorted, so the best rows and columns come first.
+    rows = board[down].drop_duplicates().head(_MOST_ROWS)
+    by_transform = np.argsort(pd.factorize(rows["transform"])[0], kind="stable")
+    rows = rows.iloc[by_transform]
+    columns = board[across].unique().tolist()[:_MOST_COLUMNS]
+    columns = sorted(columns, key=size_order) if is_sweep else columns
+    row = pd.MultiIndex.from_frame(rows).get_indexer(pd.MultiIndex.from_frame(board[down]))
+    column = pd.Index(columns).get_indexer(board[across])
+    is_shown = (row >= 0) & (column >= 0)
+    cells, scores = (row[is_shown], column[is_shown]), board["score"].to_numpy(float)[is_shown]
+
+    shades = np.full((len(rows), len(columns)), np.nan)
+    texts = np.full(shades.shape, "", dtype=object)
+    shades[cells] = _shades(scores, verdict.chance)
+    texts[cells] = [_text(score) for score in scores]
+    names = [shorten(name) or "unsized" for name in columns]
+    metric = capital(METRIC_NAMES[verdict.metric])
+    figure, ax = shaded_grid(
+        pd.DataFrame(shades, short_names(rows, down), names),
+        texts,
+        0.62 if is_sweep else 1.25,
+        f"{metric} on held-out samples, by selector and {'number of taxa' if is_sweep else 'model'}",
+    )
+    caption = "Darker is better; a grey cell failed or was not run."
+    if verdict.best:
+        corner = (column[0] - 0.5, row[0] - 0.5)
+        ax.add_artist(Rectangle(corner, 1, 1, fill=False, ec=ORANGE, lw=2.2, clip_on=False))
+        caption += " The frame marks the best score, which is not yet corrected for being picked."
+    if not is_shown.all():
+        caption += f" Only the best rows and columns are shown, {is_shown.sum():,} workflows."
+    data = board[[*WORKFLOW, "status", "score"]]
+    return Chart("heat_map", "Every workflow's score", caption, figure, data)
+
+
+def _shades(scores: np.ndarray, chance: float) -> np.ndarray:
+    """From the worst score, or chance, to the best. Small differences stay small."""
+    if np.isnan(scores).all():
+        return scores
+    high = max(np.nanmax(scores), chance + 0.15)
+    low = min(max(np.nanmin(scores), chance), high - 0.15)
+    return np.clip((scores - low) / (high - low), 0, 1)
+
+
+def _text(score: float) -> str:
+    if np.isnan(score):
+        return "failed"
+    return "< -9" if score < -9 else number(score)

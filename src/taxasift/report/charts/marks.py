@@ -1,0 +1,143 @@
+"""Points, keys and shaded grids, which many figures share."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.colors import Normalize
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+
+from taxasift.report.charts.canvas import (
+    BLUE,
+    FAINT,
+    FONT_SIZE,
+    FULL,
+    INK,
+    PALETTE,
+    RULE,
+    SHADES,
+    name_columns,
+    name_rows,
+    panels,
+    room_for_columns,
+    text_width,
+)
+from taxasift.report.wording import shorten
+
+MOST_KINDS = 20
+# Shape repeats what colour says, for readers and printers without it.
+_MARKERS = "os^DvP<X>"
+_COLOURS = [PALETTE[at] for at in (0, 1, 2, 4, 3, 9, 5, 7, 6, 8)]
+_MOST_VECTOR_POINTS = 400
+_MOST_WRITTEN_CELLS = 420
+
+
+def style_of(kind: int) -> dict[str, Any]:
+    return {"color": _COLOURS[kind % len(_COLOURS)], "marker": _MARKERS[kind % len(_MARKERS)]}
+
+
+def crowd_style(n_points: int) -> dict[str, Any]:
+    """Many points are drawn smaller and fainter, and as an image, which keeps the SVG small."""
+    size = float(np.clip(3000 / max(n_points, 1), 4, 24))
+    is_many = n_points > _MOST_VECTOR_POINTS
+    return {"s": size, "alpha": 0.55 if is_many else 0.8, "linewidths": 0, "rasterized": is_many}
+
+
+def scatter_kinds(ax: Axes, x: Any, y: Any, kind: Any, kinds: Sequence[str]) -> None:
+    """Points styled by their place in `kinds`, or all alike where there are too many kinds."""
+    x, y, kind = np.asarray(x), np.asarray(y), np.asarray(kind)
+    if len(kinds) > MOST_KINDS:
+        ax.scatter(x, y, color=BLUE, **crowd_style(len(x)))
+        return
+    for at, name in enumerate(kinds):
+        ax.scatter(x[kind == name], y[kind == name], **style_of(at), **crowd_style(len(x)))
+
+
+def ring(ax: Axes, x: Any, y: Any) -> None:
+    ax.scatter(x, y, s=120, facecolors="none", edgecolors=INK, linewidths=1.1, zorder=4)
+
+
+def guide(ax: Axes, x: Any, y: Any, **style: Any) -> None:
+    """A dashed line of reference, which does not widen the axes."""
+    ax.add_artist(Line2D(x, y, color=RULE, linestyle="--", linewidth=1, zorder=1, **style))
+
+
+def key_width(kinds: Sequence[str]) -> float:
+    """The right margin that `add_key` needs."""
+    return 0.25 if len(kinds) > MOST_KINDS else 0.45 + text_width(_key_names(kinds))
+
+
+def add_key(ax: Axes, kinds: Sequence[str], styles: Sequence[dict] = ()) -> None:
+    """Name the kinds to the right of a panel."""
+    if len(kinds) > MOST_KINDS:
+        return
+    box, (width, height) = ax.get_position(), ax.get_figure(root=True).get_size_inches()
+    place, step = ax.figure.dpi_scale_trans, min(0.19, (box.y1 * height - 0.1) / len(kinds))
+    for at, name in enumerate(_key_names(kinds)):
+        x, y = box.x1 * width + 0.2, box.y1 * height - 0.08 - at * step
+        style = styles[at] if styles else style_of(at)
+        ax.figure.add_artist(Line2D([x], [y], transform=place, markersize=5, **style))
+        ax.figure.text(x + 0.11, y, name, transform=place, va="center")
+
+
+def _key_names(kinds: Sequence[str]) -> list[str]:
+    return [shorten(name, 22) for name in kinds]
+
+
+def shaded_grid(
+    shades: pd.DataFrame, texts: np.ndarray, cell_width: float, note: str = ""
+) -> tuple[Figure, Axes]:
+    """A figure of one grid, named by the frame's labels, with `note` above it."""
+    rows, columns = shades.index.tolist(), shades.columns.tolist()
+    left = text_width(rows) + 0.25
+    cell_width = min(cell_width, (FULL - left - 0.25) / len(columns))
+    bottom = room_for_columns(columns, cell_width)
+    left = max(left, bottom - cell_width / 2)
+    width = left + max(cell_width * len(columns), text_width([note])) + 0.25
+    height = len(rows) * float(np.clip(3 / len(rows), 0.22, 0.42))
+    right = width - left - cell_width * len(columns)
+    figure, (ax,) = panels(width, height, left=left, right=right, top=0.32, bottom=bottom)
+    paint_cells(ax, shades.to_numpy(float), texts if cell_width > 0.24 else None)
+    name_rows(ax, rows)
+    name_columns(ax, columns, cell_width)
+    ax.set_title(note)
+    return figure, ax
+
+
+def paint_cells(ax: Axes, shades: np.ndarray, texts: np.ndarray | None) -> None:
+    """Cells at whole x and y from the top left, shaded from 0 to 1, and grey where NaN."""
+    n_rows, n_columns = shades.shape
+    ax.pcolormesh(
+        np.arange(n_columns + 1) - 0.5,
+        np.arange(n_rows + 1) - 0.5,
+        shades,
+        cmap=SHADES.with_extremes(bad=FAINT),
+        norm=Normalize(0, 1.35),
+        edgecolors="white",
+        linewidth=1,
+        rasterized=shades.size > _MOST_WRITTEN_CELLS,
+    )
+    ax.set(xlim=(-0.5, n_columns - 0.5), ylim=(n_rows - 0.5, -0.5), xticks=[], yticks=[])
+    ax.spines[:].set_visible(False)
+    if texts is None or np.count_nonzero(texts != "") > _MOST_WRITTEN_CELLS:
+        return
+    for row, column in np.argwhere(texts != ""):
+        colour = "white" if shades[row, column] > 0.55 else INK
+        style = {"ha": "center", "va": "center", "size": FONT_SIZE - 0.5}
+        ax.text(column, row, texts[row, column], color=colour, **style)
+
+
+def jitter(n_points: int, reach: float = 0.3) -> np.ndarray:
+    return np.random.default_rng(0).uniform(-reach, reach, n_points)
+
+
+def floored(scores: Any) -> tuple[np.ndarray, str]:
+    """R2 has no lower bound, and one wild workflow would squash the rest. Also gives a remark."""
+    scores = np.asarray(scores, dtype=float)
+    floor = min(-0.25, np.nanmax(scores) - 0.5)
+    if not (scores < floor).any():
+        return scores, ""
+    return np.maximum(scores, floor), f" Scores below {floor:.2f} are drawn at {floor:.2f}."

@@ -1,0 +1,174 @@
+"""The held-out predictions of the best workflow."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+from sklearn.metrics import auc, roc_curve
+
+from taxasift.answer.results import PairResults
+from taxasift.grid.trials import probability_columns
+from taxasift.pair import Pair
+from taxasift.report.charts import marks
+from taxasift.report.charts.canvas import (
+    BLUE,
+    HALF,
+    RULE,
+    Chart,
+    axis_name,
+    logarithmic,
+    panels,
+    row_panels,
+    stripe_rows,
+)
+from taxasift.report.wording import count, figures, number, shorten
+from taxasift.report.workflows import best_predictions, target_column
+
+_MOST_CLASSES_SHOWN, _MOST_NAMED_CURVES, _MOST_NAMED_GROUPS = 40, 8, 30
+_UNIT = (-0.02, 1.02)
+
+
+def model_charts(results: PairResults) -> Iterator[Chart]:
+    pair, rows = results.pair, best_predictions(results)
+    assert pair is not None
+    if not pair.classes:
+        yield _observed_predicted(pair, rows, target_column(results))
+    else:
+        observed = pd.Index(pair.classes).get_indexer(rows["observed"])
+        yield _confusion(pair, observed, pd.Index(pair.classes).get_indexer(rows["predicted"]))
+        probabilities = rows[probability_columns(pair)].to_numpy(float)
+        if np.isfinite(probabilities).all() and len(np.unique(observed)) > 1:
+            yield _roc(pair, observed, probabilities)
+            yield _calibration(pair, observed, probabilities)
+    if pair.groups is not None:
+        yield _groups(pair, rows)
+
+
+def _observed_predicted(pair: Pair, rows: pd.DataFrame, target: str) -> Chart:
+    both = rows[["observed", "predicted"]].to_numpy(float)
+    figure, (ax,) = panels()
+    ax.scatter(*both.T, color=BLUE, **marks.crowd_style(len(both)))
+    ends = [both.min(), both.max()]
+    if pair.log_target:
+        logarithmic(ax.xaxis, ends)
+        logarithmic(ax.yaxis, ends)
+    else:
+        ax.update_datalim(np.column_stack([ends, ends]))
+    marks.guide(ax, ends, ends)
+    ax.set(xlabel=f"Observed {axis_name(target)}", ylabel="Predicted")
+    caption = (
+        "Each point is a sample, predicted by a model that never saw it. Perfect predictions lie "
+        f"on the dashed line; the mean error is {figures(np.abs(np.diff(both)).mean())}."
+    )
+    data = rows[["repeat", "fold", "sample", "observed", "predicted"]]
+    return Chart("observed_predicted", "Observed against predicted", caption, figure, data)
+
+
+def _confusion(pair: Pair, observed: np.ndarray, predicted: np.ndarray) -> Chart:
+    counts = np.zeros((len(pair.classes),) * 2, dtype=int)
+    np.add.at(counts, (observed, predicted), 1)
+    sizes = counts.sum(axis=1)
+    shown = np.sort(np.argsort(-sizes, kind="stable")[:_MOST_CLASSES_SHOWN])
+    block, names = counts[np.ix_(shown, shown)], [shorten(pair.classes[at], 24) for at in shown]
+    figure, _ = marks.shaded_grid(
+        pd.DataFrame(np.where(block, block, np.nan) / sizes[shown, None].clip(1), names, names),
+        np.where(block, block.astype(str), ""),
+        float(np.clip(3.2 / len(shown), 0.34, 1.3)),
+        "Rows: observed. Columns: predicted.",
+    )
+    caption = (
+        f"{np.trace(counts):,} of {counts.sum():,} held-out predictions are right. The shade is "
+        "a cell's share of its row."
+    )
+    if len(shown) < len(sizes):
+        caption += f" Only the {len(shown)} largest classes are shown."
+    row, column = np.nonzero(counts)
+    columns = {"observed": pair.labels(row), "predicted": pair.labels(column)}
+    data = pd.DataFrame(columns | {"predictions": counts[row, column]})
+    return Chart("confusion", "Confusion matrix", caption, figure, data)
+
+
+def _roc(pair: Pair, observed: np.ndarray, probabilities: np.ndarray) -> Chart:
+    classes = [1] if len(pair.classes) == 2 else np.unique(observed).tolist()
+    curves = {pair.classes[at]: roc_curve(observed == at, probabilities[:, at]) for at in classes}
+    areas = [auc(false, true) for false, true, _ in curves.values()]
+    is_named = 1 < len(curves) <= _MOST_NAMED_CURVES
+    names = list(curves)
+    figure, (ax,) = panels(right=marks.key_width(names) if is_named else 0.25)
+    tables = []
+    for at, (name, (false, true, _)) in enumerate(curves.items()):
+        colour = marks.style_of(at if is_named else 0)["color"]
+        ax.plot(false, true, color=colour, alpha=1 if len(curves) <= _MOST_NAMED_CURVES else 0.4)
+        columns = {"class": name, "false_positive_rate": false, "true_positive_rate": true}
+        tables.append(pd.DataFrame(columns))
+    if is_named:
+        marks.add_key(ax, names, [marks.style_of(at) | {"marker": "s"} for at in range(len(names))])
+    marks.guide(ax, [0, 1], [0, 1])
+    ax.set(xlim=_UNIT, ylim=_UNIT, xlabel="False positive rate", ylabel="True positive rate")
+    caption = f"Telling {shorten(names[0])} from the rest; the area is {number(areas[0])}."
+    if len(curves) > 1:
+        caption = (
+            f"One curve for each of {len(curves)} classes against the rest. Their areas run from "
+            f"{number(min(areas))} to {number(max(areas))}."
+        )
+    caption += " The dashed line is chance."
+    return Chart("roc", "ROC curve", caption, figure, pd.concat(tables))
+
+
+def _calibration(pair: Pair, observed: np.ndarray, probabilities: np.ndarray) -> Chart:
+    if len(pair.classes) == 2:
+        stated, came_true = probabilities[:, 1], observed == 1
+        subject = shorten(pair.classes[1])
+    else:
+        stated, came_true = probabilities.max(axis=1), probabilities.argmax(axis=1) == observed
+        subject = "the likeliest class"
+    edges = np.quantile(stated, np.linspace(0, 1, np.clip(len(stated) // 20, 3, 10) + 1)[1:-1])
+    data = (
+        pd.DataFrame({"probability": stated, "observed_share": came_true})
+        .groupby(np.searchsorted(edges, stated))
+        .agg(
+            probability=("probability", "mean"),
+            observed_share=("observed_share", "mean"),
+            predictions=("probability", "size"),
+        )
+    )
+    figure, (ax,) = panels()
+    ax.plot(data["probability"], data["observed_share"], color=BLUE, marker="o", markersize=5)
+    marks.guide(ax, [0, 1], [0, 1])
+    ax.set(xlim=_UNIT, ylim=_UNIT, xlabel=f"Predicted probability of {subject}")
+    ax.set_ylabel("Share that was so")
+    caption = (
+        "Predictions in bins of about equal size. Probabilities that can be taken at face value "
+        "lie on the dashed line."
+    )
+    return Chart("calibration", "Calibration", caption, figure, data)
+
+
+def _groups(pair: Pair, rows: pd.DataFrame) -> Chart:
+    """R2 and F1 mean little in a group of one value or class, so plainer scores stand in."""
+    if pair.classes:
+        metric, label, each = "accuracy", "Accuracy", rows["observed"] == rows["predicted"]
+    else:
+        metric, label = "mae", "Mean absolute error"
+        each = (rows["observed"] - rows["predicted"]).abs()
+    data = each.groupby(rows["group"]).agg(**{metric: "mean", "predictions": "size"}).reset_index()
+    data = data.sort_values(metric, ascending=not pair.classes, kind="stable")
+    places, reach = np.arange(len(data)), 1 if pair.classes else data[metric].max() or 1
+    limits = (-0.03 * reach, 1.05 * reach)
+    if len(data) <= _MOST_NAMED_GROUPS:
+        names = [shorten(name, 24) for name in data["group"]]
+        figure, (ax,) = row_panels(names, HALF, max(2.7 / max(len(data), 6), 0.16))
+        stripe_rows(ax, len(data))
+        ax.scatter(data[metric], places, color=BLUE, s=24)
+        ax.axvline(each.mean(), color=RULE, linestyle="--", linewidth=1)
+        ax.set(xlim=limits, xlabel=label)
+    else:
+        figure, (ax,) = panels()
+        ax.scatter(places + 1, data[metric], color=BLUE, **marks.crowd_style(len(data)))
+        marks.guide(ax, [1, len(data)], [each.mean()] * 2)
+        ax.set(ylim=limits, ylabel=label, xlabel="Groups, best first")
+    caption = (
+        f"{label} in each of {count(len(data), 'held-out group')}; the dashed line is that of "
+        f"all samples. It is worst in {shorten(data['group'].iloc[-1])}."
+    )
+    return Chart("groups", "Scores per group", caption, figure, data)

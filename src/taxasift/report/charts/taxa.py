@@ -1,0 +1,150 @@
+"""The leading taxa: their effects, which selectors keep them, and their abundances."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.ticker import MaxNLocator
+
+from taxasift.answer.results import PairResults
+from taxasift.evaluation.twins import twin_sets
+from taxasift.grid.selections import FIT, Selections
+from taxasift.pair import Pair
+from taxasift.report.charts import canvas, marks
+from taxasift.report.charts.canvas import BLUE, FONT_SIZE, FULL, INK, ORANGE, RULE, Chart
+from taxasift.report.leading_taxa import effect_meaning, leading_taxa
+from taxasift.report.wording import shorten
+from taxasift.report.workflows import target_column, with_sizes
+
+_SHOWN, _PANELS, _COLUMNS = 20, 6, 3
+_MOST_SELECTORS, _MOST_CLASSES = 14, 4
+
+
+def taxa_charts(results: PairResults) -> Iterator[Chart]:
+    assert results.pair is not None and results.answer is not None
+    taxa = leading_taxa(results.answer.taxa, _SHOWN)
+    if len(taxa):
+        yield _leading(results.pair, taxa, results.selections)
+        yield _abundances(results.pair, taxa.head(_PANELS), target_column(results))
+
+
+def selection_shares(pair: Pair, taxa: pd.Series, selections: Selections) -> pd.DataFrame:
+    """Taxa x selectors: the share of a selector's fits that kept the taxon or an identical one."""
+    picks = selections.features
+    names = picks["feature"].astype("category").cat
+    picked = pair.table.taxa.get_indexer(names.categories)[names.codes]
+    picks, picked = picks[picked >= 0], picked[picked >= 0]
+    wanted = pair.table.taxa.get_indexer(taxa)
+    columns = np.union1d(picked, wanted)
+    first_twin = twin_sets(pair.table.counts[:, columns].sorted_indices())
+    picks = picks[FIT].assign(twin=first_twin[columns.searchsorted(picked)])
+    twins = first_twin[columns.searchsorted(wanted)]
+
+    # A fit on pooled taxa or on components could not have kept a taxon.
+    fits = selections.fits
+    fits = fits[fits["transform"].isin(picks["transform"].unique()) & (fits["n_features"] > 0)]
+    n_fits = with_sizes(fits).groupby("method", sort=False).size()
+    kept = with_sizes(picks[picks["twin"].isin(twins)].drop_duplicates())
+    times = kept.groupby(["twin", "method"]).size().unstack(fill_value=0)
+    return (times.reindex(index=twins, columns=n_fits.index, fill_value=0) / n_fits).set_axis(taxa)
+
+
+def _leading(pair: Pair, taxa: pd.DataFrame, selections: Selections | None) -> Chart:
+    shares = pd.DataFrame(index=taxa["taxon"])
+    if selections is not None:
+        shares = selection_shares(pair, taxa["taxon"], selections)
+    selectors = [shorten(name, 20) for name in shares.columns[:_MOST_SELECTORS]]
+    labels = taxa["name"].tolist()
+    if len(pair.classes) > 2:
+        tops = [f" → {shorten(top, 18)}" if top else "" for top in taxa["top_class"]]
+        labels = [label + top for label, top in zip(labels, tops, strict=True)]
+    room = FULL - canvas.text_width(labels) - 0.85
+    cell = min(0.85, 0.55 * room / max(len(selectors), 1))
+    grid = cell * len(selectors)
+    figure, (ax, *others) = canvas.row_panels(
+        labels,
+        FULL,
+        shares=[room - grid, grid] if selectors else [1],
+        top=0.32,
+        bottom=max(canvas.room_for_columns(selectors, cell), 0.52),
+    )
+    effects, places = taxa["effect"].fillna(0).to_numpy(float), np.arange(len(taxa))
+    colours = np.where(effects > 0, ORANGE, BLUE)
+    canvas.stripe_rows(ax, len(taxa))
+    ax.axvline(0, color=RULE, linewidth=1)
+    ax.hlines(places, 0, effects, colors=colours.tolist(), linewidth=1.6)
+    faces = np.where(taxa["confirmed"], colours, "white").tolist()
+    ax.scatter(taxa["effect"], places, s=34, c=faces, edgecolors=colours.tolist(), zorder=3)
+    ax.set(xlabel="log₂ fold change", title="Effect")
+    caption = (
+        f"The change in abundance {effect_meaning(pair)}. A filled point is a confirmed taxon, "
+        "an open one is not."
+    )
+    for ax in others:
+        shown = shares.to_numpy(float)[:, :_MOST_SELECTORS]
+        marks.paint_cells(ax, np.where(shown > 0, shown, np.nan), None)
+        canvas.name_columns(ax, selectors, cell)
+        ax.set_title("Kept by")
+        caption += (
+            " The grid shows which selectors agree: the darkest cells were kept in every fit, "
+            "grey ones in none."
+        )
+    data = taxa[["taxon", "name", "effect", "top_class", "confirmed"]].join(
+        shares.add_prefix("kept_by_").reset_index(drop=True)
+    )
+    return Chart("leading_taxa", "The leading taxa", caption, figure, data)
+
+
+def _abundances(pair: Pair, taxa: pd.DataFrame, target: str) -> Chart:
+    counts = pair.table.counts[:, pair.table.taxa.get_indexer(taxa["taxon"])].toarray()
+    percents = 100 * counts / np.where(pair.totals > 0, pair.totals, 1)[:, None]
+    # Zeros have no logarithm, so they get a line of their own below the smallest value.
+    decades = np.log10(percents[percents > 0])
+    top, bottom = int(np.ceil(decades.max())), int(np.floor(decades.min()))
+    step = (top - bottom) // 4 + 1
+    zero, ticks = bottom - 0.6 * step, np.arange(top, bottom - 1, -step)
+    heights = np.log10(percents, out=np.full(percents.shape, zero), where=percents > 0)
+
+    n_columns = min(len(taxa), _COLUMNS)
+    n_rows = -(-len(taxa) // n_columns)
+    layout = {"shares": [1] * n_columns, "rows": n_rows, "gap": 0.6, "top": 0.32, "left": 0.85}
+    figure, axes = canvas.panels(FULL * (n_columns + 0.3) / (_COLUMNS + 0.3), 1.55, **layout)
+    style = marks.crowd_style(len(pair.y) * 2) | {"rasterized": len(pair.y) > 100}
+    for at, (ax, taxon) in enumerate(zip(axes, taxa.itertuples(), strict=False)):
+        if pair.classes:
+            _by_class(ax, pair, heights[:, at], taxon.top_class, style)
+        else:
+            ax.scatter(pair.y, heights[:, at], color=BLUE, **style)
+            if pair.log_target:
+                canvas.logarithmic(ax.xaxis, pair.y)
+            else:
+                ax.xaxis.set_major_locator(MaxNLocator(4))
+            ax.set_xlabel(canvas.axis_name(target) * (at + n_columns >= len(taxa)))
+        ax.set_title(shorten(taxon.name, 44), size=FONT_SIZE)
+        ax.set(ylim=(zero - 0.25 * step, top + 0.1), yticks=[])
+        if at % n_columns == 0:
+            ax.set_yticks([*ticks, zero], [*(f"{10.0**tick:g}" for tick in ticks), "absent"])
+            ax.set_ylabel("% of the sample")
+    for ax in axes[len(taxa) :]:
+        ax.remove()
+    caption = "Each point is a sample, on a logarithmic scale that all panels share."
+    caption += " Bars are medians." * bool(pair.classes)
+    data = pd.DataFrame({"sample": pair.table.samples, "observed": pair.labels(pair.y)})
+    data = data.join(pd.DataFrame(percents, columns=taxa["taxon"]).add_prefix("percent_"))
+    return Chart("abundance", "Abundance against the target", caption, figure, data)
+
+
+def _by_class(ax: Axes, pair: Pair, heights: np.ndarray, top_class: str, style: dict) -> None:
+    names, place = pair.classes, pair.y
+    if len(names) > _MOST_CLASSES:
+        top = names.index(top_class) if top_class else int(pair.y[heights.argmax()])
+        names, place = ["other classes", names[top]], (pair.y == top).astype(int)
+    present = np.unique(place)
+    for at in present:
+        own = heights[place == at]
+        ax.scatter(at + marks.jitter(len(own)), own, color=marks.style_of(at)["color"], **style)
+    medians = [np.quantile(heights[place == at], 0.5, method="lower") for at in present]
+    ax.hlines(medians, present - 0.38, present + 0.38, color=INK, linewidth=1.6)
+    ax.set(xlim=(-0.6, len(names) - 0.4), xticks=[])
+    canvas.name_columns(ax, [shorten(name, 44 // len(names)) for name in names], np.inf)

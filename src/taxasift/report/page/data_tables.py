@@ -1,0 +1,70 @@
+"""Tables of samples and taxa."""
+
+from collections.abc import Iterator
+
+import pandas as pd
+
+from taxasift.curation import Ledger
+from taxasift.evaluation.association import FALSE_DISCOVERY_RATE
+from taxasift.pair import Pair
+from taxasift.report.leading_taxa import effect_meaning, leading_taxa
+from taxasift.report.page.blocks import Cell, Table
+from taxasift.report.wording import capital, count, figures, number, percent, shorten
+
+_MOST_TAXA, _MOST_REASONS, _MOST_EXAMPLES = 50, 30, 4
+
+
+def ledger_table(ledger: Ledger) -> Table:
+    entries = ledger.entries
+    groups = sorted(
+        entries.groupby(["kind", "reason"])["id"],
+        key=lambda item: (item[0][0], bool(item[0][1]), -len(item[1])),
+    )
+    rows = []
+    for (kind, reason), ids in groups[:_MOST_REASONS]:
+        examples = ", ".join(shorten(name, 24) for name in ids.head(_MOST_EXAMPLES))
+        rows.append(
+            [
+                Cell("Samples" if kind == "sample" else "Taxa"),
+                Cell(f"dropped: {reason}", style="prose")
+                if reason
+                else Cell("kept", style="strong"),
+                Cell(f"{len(ids):,}", len(ids)),
+                Cell(examples + ", …" * (len(ids) > _MOST_EXAMPLES), style="quiet prose"),
+            ]
+        )
+    caption = "What became of every sample and taxon that was read. ledger.csv names each one."
+    return Table("Ledger", caption, ["What", "Fate", "Number", "For example"], rows)
+
+
+def taxon_cell(name: str, taxon: str, lineage: str, n_twins: int = 0) -> Cell:
+    twins = f" and {count(n_twins, 'identical taxon', 'identical taxa')}" if n_twins else ""
+    return Cell(name + twins, note=lineage, hint=taxon, style="prose")
+
+
+def taxa_tables(pair: Pair, taxa: pd.DataFrame) -> Iterator[Table]:
+    """One table for the table's own taxa, and one for each rank that they were pooled to."""
+    for rank, listed in taxa.groupby("rank", sort=False):
+        rows = [
+            [
+                taxon_cell(row.name, row.taxon, row.lineage, row.n_twins),
+                Cell("yes", style="strong") if row.confirmed else Cell("no", style="quiet"),
+                Cell(number(row.effect), row.effect),
+                *[Cell(shorten(row.top_class, 22))] * bool(pair.classes),
+                Cell(figures(row.q_value, 2), row.q_value),
+                Cell(percent(row.frequency), row.frequency, hint=row.selectors),
+                Cell(figures(row.importance, 2), row.importance),
+                Cell(percent(row.prevalence), row.prevalence),
+            ]
+            for row in leading_taxa(listed, _MOST_TAXA, rank).itertuples()
+        ]
+        headings = ["Taxon", "Confirmed", "Effect", *["Higher in"] * bool(pair.classes)]
+        headings += ["q", "Selected", "Importance", "Present in"]
+        caption = (
+            f"Effect is the log₂ fold change {effect_meaning(pair)}; a taxon is confirmed at "
+            f"q ≤ {FALSE_DISCOVERY_RATE}. Selected is the share of selector fits that kept it. "
+            f"Importance is the rise in held-out {'Brier score' if pair.classes else 'squared error'}"
+            f" when it is shuffled. These are {len(rows)} of the {len(listed):,} in taxa.csv."
+        )
+        title = f"Pooled by {rank}" if rank else "Taxa in detail"
+        yield Table(capital(title), caption, headings, rows, sortable=True)

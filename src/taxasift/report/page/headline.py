@@ -1,0 +1,160 @@
+"""A pair's answer in plain words."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+import pandas as pd
+
+from taxasift.answer.concluding import Answer
+from taxasift.answer.results import PairResults
+from taxasift.answer.verdict import SIGNIFICANCE, Verdict
+from taxasift.evaluation.association import FALSE_DISCOVERY_RATE
+from taxasift.grid.cells import OK
+from taxasift.pair import Pair
+from taxasift.report.leading_taxa import leading_taxa
+from taxasift.report.wording import (
+    METRIC_NAMES,
+    capital,
+    count,
+    figures,
+    interval,
+    listing,
+    number,
+    percent,
+    shorten,
+)
+from taxasift.report.workflows import full_names
+
+_TAXA_NAMED = 4
+# A control below this much over chance explains too little to be worth a warning.
+_NOTABLE_SKILL = 0.05
+
+
+@dataclass(frozen=True)
+class Headline:
+    """`tone` is "yes", "unsure", "no" or "pending". `points` are labelled sentences."""
+
+    tone: str
+    badge: str
+    statement: str
+    points: dict[str, str] = field(default_factory=dict)
+    cautions: list[str] = field(default_factory=list)
+
+
+def headline(results: PairResults) -> Headline:
+    pair, answer, target = results.pair, results.answer, results.target
+    if pair is None or answer is None:
+        statement = "This pair has not run for the current data and settings."
+        if pair is not None:
+            statement = "The data are curated, but no models have been compared yet."
+        fix = {"Next": f"Run kedro run --namespaces {results.name}, then kedro run."}
+        return Headline("pending", "not run" if pair is None else "no models yet", statement, fix)
+    verdict, board = answer.verdict, answer.leaderboard
+    cautions = _failures(board)
+    if not verdict.best:
+        statement = f"There is no answer for {target}: {verdict.objection}."
+        return Headline("no", "failed", statement, cautions=cautions)
+
+    points = {"How well": _how_well(pair, answer), "Against chance": _against_chance(verdict)}
+    if not verdict.recommended:
+        points["Workflow"] = f"None is recommended: {verdict.objection}."
+        points["Taxa"] = _which_taxa(pair, answer.taxa)
+        statement = f"These data do not show that the community predicts {target}."
+        if verdict.p_value <= SIGNIFICANCE:
+            statement = f"The community is associated with {target}, but no model is recommended."
+        return Headline("no", "no recommendation", statement, points, cautions)
+
+    points |= {"Workflow": _which_workflow(board), "Taxa": _which_taxa(pair, answer.taxa)}
+    doubts = _doubts(answer)
+    if not verdict.low > verdict.chance:
+        statement = f"The community is associated with {target}; how well it predicts is uncertain."
+        return Headline("unsure", "uncertain", statement, points, doubts + cautions)
+    if doubts:
+        statement = f"The community predicts {target}, but not clearly better than a control."
+        return Headline("unsure", "see controls", statement, points, doubts + cautions)
+    return Headline("yes", "predicts", f"The community predicts {target}.", points, cautions)
+
+
+def _how_well(pair: Pair, answer: Answer) -> str:
+    verdict, best = answer.verdict, answer.leaderboard.iloc[0]
+    bounds = "too few were held out for an interval"
+    if not np.isnan(verdict.low):
+        bounds = f"95% interval {interval(verdict.low, verdict.high)}"
+    unseen = "new samples" if pair.groups is None else "samples from new groups"
+    unseen = unseen if pair.times is None else f"later {unseen.removeprefix('new ')}"
+    plainly = (
+        f"got {percent(best['accuracy'])} of them right, among {len(pair.classes)} classes"
+        if pair.classes
+        else f"was off by {figures(best['mae'])} on average"
+    )
+    return (
+        f"Expect {METRIC_NAMES[verdict.metric]} {number(verdict.estimate)} on {unseen} ({bounds}). "
+        f"On held-out samples, the best workflow {plainly}."
+    )
+
+
+def _against_chance(verdict: Verdict) -> str:
+    return (
+        f"Guessing scores {number(verdict.chance)}. A permutation test gives "
+        f"p = {verdict.p_value:.3g} ({verdict.permutations})."
+    )
+
+
+def _which_workflow(board: pd.DataFrame) -> str:
+    names, sizes = full_names(board), board["n_features"].round().fillna(0).astype(int).tolist()
+    words = f"{names[0]}, on {count(sizes[0], 'taxon', 'taxa')}"
+    words += f", is the best of {len(board):,}." if len(board) > 1 else ", was the only one tried."
+    if n_tied := int(board["tied"].iloc[1:].sum()):
+        words += f" {count(n_tied, 'other')} cannot be told apart from it"
+        leanest = int(board["fewest_taxa"].to_numpy().argmax())
+        if sizes[leanest] < sizes[0]:
+            words += f"; {names[leanest]} needs only {count(sizes[leanest], 'taxon', 'taxa')}"
+        words += "."
+    return words
+
+
+def _which_taxa(pair: Pair, taxa: pd.DataFrame) -> str:
+    confirmed = taxa[taxa["confirmed"]]
+    rate = f"at a false discovery rate of {FALSE_DISCOVERY_RATE:.0%}"
+    if confirmed.empty:
+        return f"No single taxon is confirmed {rate}."
+    rank = confirmed["rank"].iloc[0]
+    leaders = leading_taxa(confirmed, _TAXA_NAMED, rank)
+    if pair.classes:
+        ways = [f"higher in {shorten(name)}" for name in leaders["top_class"]]
+    else:
+        ways = [
+            f"{'rising' if up else 'falling'} with {pair.target}" for up in leaders["effect"] > 0
+        ]
+    by_way = leaders["name"].groupby(np.array(ways), sort=False)
+    named = " ".join(f"{capital(way)}: {listing(names)}." for way, names in by_way)
+    n_confirmed = int((confirmed["rank"] == rank).sum())
+    number_of = count(n_confirmed, "taxon is", "taxa are")
+    level = f" at {rank} level," if rank else ""
+    return f"{number_of} confirmed{level} {rate}. {named}"
+
+
+def _doubts(answer: Answer) -> list[str]:
+    """Controls that may explain the score without the community."""
+    verdict, controls, doubts = answer.verdict, answer.controls.set_index("control"), []
+    if "depth" in controls.index:
+        depth = controls.at["depth", "score"]
+        if depth >= max(np.fmin(verdict.low, verdict.estimate), verdict.chance + _NOTABLE_SKILL):
+            doubts.append(
+                f"Sequencing depth alone scores {number(depth)}. Check whether batches or runs "
+                "differ with the target."
+            )
+    if "added_by_community" in controls.index:
+        added = controls.loc["added_by_community"]
+        if not added["low"] > 0:
+            doubts.append(
+                f"The covariates alone score {number(controls.at['covariates', 'score'])}, and the "
+                f"community adds no clear gain to them ({number(added['score'])})."
+            )
+    return doubts
+
+
+def _failures(board: pd.DataFrame) -> list[str]:
+    if not (n_failed := int((board["status"] != OK).sum())):
+        return []
+    return [f"{n_failed:,} of {count(len(board), 'workflow')} did not finish every fold."]

@@ -1,0 +1,69 @@
+"""How names and numbers are written, on the page and in figures."""
+
+import re
+from collections.abc import Iterable
+
+import pandas as pd
+
+MISSING = "\N{EN DASH}"
+METRIC_NAMES = {
+    "r2": "R²",
+    "mae": "mean absolute error",
+    "mse": "mean squared error",
+    "f1": "macro F1",
+    "accuracy": "accuracy",
+    "precision": "precision",
+    "recall": "recall",
+    "auroc": "AUROC",
+}
+
+# XML forbids most of these, and the rest reverse the text that follows them.
+_UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
+
+
+def printable(text: str) -> str:
+    """Control characters written out, as `\\x07`."""
+    return _UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1], text)
+
+
+def shorten(text: str, most: int = 28) -> str:
+    """Cut out the middle, since names that share a start tend to differ at the end."""
+    text = printable(text)
+    return text if len(text) <= most else f"{text[: most - 9]}…{text[-8:]}"
+
+
+def capital(text: str) -> str:
+    return text[:1].upper() + text[1:]
+
+
+def number(value: float, decimals: int = 2) -> str:
+    """With fixed decimals, unless the value is too large for them to matter."""
+    if pd.isna(value):
+        return MISSING
+    if abs(value) >= 1e7:
+        return f"{value:.1e}"
+    return f"{value:z,.{decimals if abs(value) < 100 else 0}f}"
+
+
+def figures(value: float, digits: int = 3) -> str:
+    """To a few significant digits, for a value of unknown scale."""
+    if pd.isna(value) or abs(value) >= 10 ** (digits - 1):
+        return number(value, 0)
+    return f"{value:z.{digits}g}"
+
+
+def percent(share: float) -> str:
+    return MISSING if pd.isna(share) else f"{share:.0%}"
+
+
+def interval(low: float, high: float) -> str:
+    return MISSING if pd.isna(low) or pd.isna(high) else f"{number(low)} to {number(high)}"
+
+
+def count(n: int, one: str, many: str = "") -> str:
+    return f"{n:,} {one if n == 1 else many or one + 's'}"
+
+
+def listing(words: Iterable[object], last: str = "and") -> str:
+    *most, final = map(str, words)
+    return f"{', '.join(most)} {last} {final}" if most else final
