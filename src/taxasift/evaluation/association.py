@@ -7,21 +7,22 @@ from scipy import sparse
 from taxasift.evaluation.clustered_regression import ClusteredRegression
 from taxasift.evaluation.covariates import covariate_columns
 from taxasift.evaluation.false_discoveries import q_values
-from taxasift.evaluation.units import independent_units
+from taxasift.evaluation.units import independent_units, unit_sums
 from taxasift.pair import Pair
 
 FALSE_DISCOVERY_RATE = 0.1
 
 _PSEUDOCOUNT = 0.5
-_FEWEST_SAMPLES = 4
+_FEWEST_SAMPLES, _ENOUGH_SAMPLES = 4, 20
 _LEAST_PREVALENCE = 0.1
-_MOST_REFERENCE_TAXA = 200
+_FEWEST_REFERENCE_TAXA, _MOST_REFERENCE_TAXA = 10, 200
 _REFERENCE_ROUNDS = 4
+_SAMPLES_FOR_CURVE = 40
 _BLOCK_VALUES = 1_000_000
 
 
 def associate(pair: Pair) -> pd.DataFrame:
-    """Regress each taxon's log abundance on the target, the covariates and the common shift.
+    """Regress each taxon's log abundance, less the common shift, on target, covariates and depth.
 
     Returns
     -------
@@ -30,35 +31,39 @@ def associate(pair: Pair) -> pd.DataFrame:
         positive class over the other, or of `top_class` over the rest. `top_class` is the class
         in which the taxon is most enriched. `q_value` is NaN for taxa too rare to test.
     """
-    logs = _log_reads(pair)
-    regressors, covariates = _regressors(pair), covariate_columns(pair)
+    reads, depths = _reads(pair)
+    logs, sensitivity = _log_reads(reads)
     units = independent_units(pair)
+    # A rare taxon's log count follows depth on a curve, since it cannot fall below zero.
+    n_terms = 4 if len(depths) >= _SAMPLES_FOR_CURVE else 2
+    curve = np.vander(np.log(depths / np.median(depths)).round(6), n_terms)
+    nuisance = np.column_stack([covariate_columns(pair), curve])
+    model = ClusteredRegression(_regressors(pair), nuisance, units)
 
-    def regression(reference: np.ndarray) -> ClusteredRegression:
-        shift = logs[:, reference].sum(axis=1)
-        return ClusteredRegression(regressors, np.column_stack([covariates, shift]), units)
+    def shift_of(reference: np.ndarray) -> np.ndarray:
+        return logs[:, reference].sum(axis=1)[:, None] / sensitivity[reference].sum()
 
-    n_samples, n_taxa = logs.shape
-    prevalence = np.diff(logs.indptr)
-    # A taxon that is confined to one of many classes is rare overall.
-    floor = max(_FEWEST_SAMPLES, _LEAST_PREVALENCE * n_samples / max(len(pair.classes) / 2, 1))
-    tested = np.flatnonzero(prevalence >= floor)
-    common = np.argsort(-prevalence, kind="stable")[:_MOST_REFERENCE_TAXA]
-    common = common[: max(len(tested), 10)]
+    def test(taxa: np.ndarray, shift: np.ndarray) -> np.ndarray:
+        """Bonferroni's p-value for any class differing from the rest."""
+        p_values = model.p_values(logs[:, taxa].toarray() - shift * sensitivity[taxa])
+        return np.minimum(np.fmin.reduce(p_values) * len(p_values), 1)
 
-    # The reference sheds the taxa that change, until it shows only what all taxa share: depth,
-    # and the room that changes in abundant taxa leave to the rest.
-    model, candidates = regression(common), logs[:, common].toarray()
+    # The reference sheds the taxa that change, until it shows only the shift that all share.
+    tested = _testable(logs, units, len(pair.classes))
+    n_common = np.clip(len(tested), _FEWEST_REFERENCE_TAXA, _MOST_REFERENCE_TAXA)
+    common = np.argsort(-np.diff(logs.indptr), kind="stable")[:n_common]
+    shift = shift_of(common)
     for _ in range(_REFERENCE_ROUNDS):
-        p_values = np.nan_to_num(_any_regressor(model.p_values(candidates)), nan=1.0)
-        model = regression(common[p_values >= min(0.05, np.median(p_values))])
+        p_values = np.nan_to_num(test(common, shift), nan=1.0)
+        shift = shift_of(common[p_values >= min(0.05, np.median(p_values))])
 
-    p_values = np.full(n_taxa, np.nan)
-    step = max(_BLOCK_VALUES // n_samples, 1)
+    p_values = np.full(logs.shape[1], np.nan)
+    step = max(_BLOCK_VALUES // len(units), 1)
     for start in range(0, len(tested), step):
         block = tested[start : start + step]
-        p_values[block] = _any_regressor(model.p_values(logs[:, block].toarray(order="C")))
-    effect, top_class = _leading_effects(model.effects(logs), pair.classes)
+        p_values[block] = test(block, shift)
+    effects = model.effects(logs) - model.effects(shift) * sensitivity
+    effect, top_class = _leading_effects(effects, pair.classes)
     q = q_values(p_values)
     return pd.DataFrame(
         {
@@ -70,17 +75,36 @@ def associate(pair: Pair) -> pd.DataFrame:
     )
 
 
-def _log_reads(pair: Pair) -> sparse.csc_array:
-    """log2(reads + pseudocount), less the constant that keeps zeros zero."""
+def _reads(pair: Pair) -> tuple[sparse.csc_array, np.ndarray]:
+    """Reads and depths. Off that scale, a sample's smallest value stands in for one read."""
     counts = pair.table.counts
-    reads = counts.data
+    one_read = np.ones(counts.shape[0])
     if pair.scale != "reads":
-        # A sample's smallest value is its limit of detection, and stands in for one read.
-        sizes = np.diff(counts.indptr)
-        smallest = np.minimum.reduceat(reads, counts.indptr[:-1][sizes > 0])
-        reads = reads / np.repeat(smallest, sizes[sizes > 0])
-    logs = np.log2(1 + reads / _PSEUDOCOUNT)
-    return sparse.csr_array((logs, counts.indices, counts.indptr), shape=counts.shape).tocsc()
+        filled = np.diff(counts.indptr) > 0
+        one_read[filled] = np.minimum.reduceat(counts.data, counts.indptr[:-1][filled])
+    return (sparse.diags_array(1 / one_read) @ counts).tocsc(), pair.totals / one_read
+
+
+def _log_reads(reads: sparse.csc_array) -> tuple[sparse.csc_array, np.ndarray]:
+    """log2(reads + pseudocount), with zeros kept zero, and how far each taxon's follows a shift.
+
+    An abundant taxon follows in full, and one that is mostly zero hardly at all. Losing a small
+    share of all reads takes one from a taxon with a chance in proportion to its count.
+    """
+    logs, losses = reads.copy(), reads.copy()
+    logs.data = np.log2(1 + reads.data / _PSEUDOCOUNT)
+    losses.data *= -np.log1p(-1 / (reads.data + _PSEUDOCOUNT))
+    return logs, losses.mean(axis=0)
+
+
+def _testable(logs: sparse.csc_array, units: np.ndarray, n_classes: int) -> np.ndarray:
+    """The taxa that are common enough to be confirmed. The rest would only dilute the tests."""
+    # A taxon that is confined to one of many classes is rare overall.
+    wanted = _LEAST_PREVALENCE * len(units) / max(n_classes / 2, 1)
+    in_samples = np.diff(logs.indptr) >= np.clip(wanted, _FEWEST_SAMPLES, _ENOUGH_SAMPLES)
+    by_unit = (unit_sums(units) @ logs).tocsc()
+    in_units = np.diff(by_unit.indptr) >= min(_FEWEST_SAMPLES, by_unit.shape[0] / 2)
+    return np.flatnonzero(in_samples & in_units)
 
 
 def _regressors(pair: Pair) -> np.ndarray:
@@ -89,11 +113,6 @@ def _regressors(pair: Pair) -> np.ndarray:
         return ((y - y.mean()) / (y.std() or 1.0))[:, None]
     n_classes = len(pair.classes)
     return (pair.y[:, None] == np.arange(int(n_classes == 2), n_classes)).astype(float)
-
-
-def _any_regressor(p_values: np.ndarray) -> np.ndarray:
-    """Bonferroni's p-value for any class differing from the rest."""
-    return np.minimum(np.fmin.reduce(p_values) * len(p_values), 1)
 
 
 def _leading_effects(effects: np.ndarray, classes: list[str]) -> tuple[np.ndarray, np.ndarray]:

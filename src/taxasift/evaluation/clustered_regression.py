@@ -4,6 +4,9 @@ import numpy as np
 from scipy import linalg, sparse
 from scipy.special import stdtr
 
+from taxasift.evaluation.units import unit_sums
+from taxasift.types import Matrix
+
 _TINY = 1e-9
 
 
@@ -24,7 +27,7 @@ class ClusteredRegression:
 
     def __init__(self, regressors: np.ndarray, nuisance: np.ndarray, units: np.ndarray):
         self._units, self._sizes = units, np.bincount(units)
-        self._sum = sparse.csr_array((np.ones(len(units)), (units, np.arange(len(units)))))
+        self._sum = unit_sums(units)
         nuisance = nuisance[:, np.ptp(nuisance, axis=0) > 0]
         scaled = (nuisance - nuisance.mean(axis=0)) / nuisance.std(axis=0)
         design = np.column_stack([np.ones(len(units)), scaled])
@@ -34,7 +37,7 @@ class ClusteredRegression:
         # Where the nuisance columns explain a regressor fully, its effect cannot be known.
         self._lengths[self._lengths <= 1e-6 * np.linalg.norm(regressors, axis=0)] = np.nan
 
-    def effects(self, responses: sparse.sparray) -> np.ndarray:
+    def effects(self, responses: Matrix) -> np.ndarray:
         """Coefficients, of shape (n_regressors, n_responses)."""
         return (responses.T @ (self._whiten(self._regressors.T) / self._lengths**2)).T
 
@@ -49,7 +52,7 @@ class ClusteredRegression:
     def _whiten(self, values: np.ndarray) -> np.ndarray:
         if len(self._sizes) == len(self._units):
             return values
-        shrinkage = (1 - np.sqrt(2 / (1 + self._sizes))) / self._sizes
+        shrinkage = (1 - 1 / np.sqrt(1 + self._sizes)) / self._sizes
         return values - (shrinkage[:, None] * (self._sum @ values))[self._units]
 
     def _adjust(self, values: np.ndarray) -> np.ndarray:

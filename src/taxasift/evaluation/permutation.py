@@ -13,6 +13,7 @@ from taxasift.evaluation.fixed_ridge import (
     ridge_inverse,
     view_distances,
 )
+from taxasift.evaluation.permuted_scores import best_taxon_scores, ridge_scores
 from taxasift.evaluation.units import rows_by_unit
 from taxasift.kernels import view_of
 from taxasift.pair import Pair
@@ -20,6 +21,8 @@ from taxasift.splitting import Split
 
 _MOST_SAMPLES = 1000
 _MOST_TAXA = 1000
+
+_ROUNDING = 0.01
 
 
 @dataclass(frozen=True)
@@ -79,11 +82,8 @@ def permutation_p_value(
         words.append(f"samples within {kind}")
     if not words:
         return PermutationTest(0.0, 1.0, "nothing to permute")
-    scores = np.array(between + within, dtype=float)
-    # The floor keeps rounding from passing for spread where every permutation scores the same.
-    spread = np.maximum(scores.std(axis=1, keepdims=True), 1e-3)
-    statistics = ((scores - scores.mean(axis=1, keepdims=True)) / spread).max(axis=0)
-    p_value = np.mean(statistics >= statistics[0] - 1e-2)
+    statistics = np.max(between + within, axis=0)
+    p_value = np.mean(statistics >= statistics[0] - _ROUNDING)
     return PermutationTest(float(statistics[0]), float(p_value), "permuting " + " and ".join(words))
 
 
@@ -144,14 +144,15 @@ def _between_units(
     targets -= targets.mean(axis=1, keepdims=True)
     kernel = mean @ (mean @ study.kernel).T
     if study.times is not None:
-        orders = shuffles.of_blocks(mean @ study.times, n_permutations, rng)
-        return [_ridge_scores(*_forward(kernel, splits), targets, orders)]
+        times = mean @ study.times
+        orders = shuffles.of_blocks(times, n_permutations, rng)
+        return [ridge_scores(*_forward(kernel, splits, times), targets, orders)]
     orders = shuffles.within([np.arange(len(members))], n_permutations, rng)
     hat = leave_unit_out(ridge_inverse(_centred(kernel)), np.arange(len(members)))
     taxa = mean @ study.taxa
     return [
-        _ridge_scores(hat, [], targets, orders),
-        _best_taxon_scores(taxa - taxa.mean(axis=0), targets, orders),
+        ridge_scores(hat, [], targets, orders),
+        best_taxon_scores(taxa - taxa.mean(axis=0), targets, orders),
     ]
 
 
@@ -172,8 +173,8 @@ def _within_units(study: _Study, n_permutations: int, rng: np.random.Generator) 
         orders = shuffles.rotations(series, n_permutations, rng)
     hat = leave_unit_out(ridge_inverse(deviations(deviations(study.kernel).T)), study.units)
     return [
-        _ridge_scores(hat, [], targets, orders),
-        _best_taxon_scores(deviations(study.taxa), targets, orders),
+        ridge_scores(hat, [], targets, orders),
+        best_taxon_scores(deviations(study.taxa), targets, orders),
     ]
 
 
@@ -182,38 +183,21 @@ def _centred(kernel: np.ndarray) -> np.ndarray:
     return kernel - means - means[:, None] + means.mean()
 
 
-def _forward(kernel: np.ndarray, splits: list[Split]) -> tuple[np.ndarray, list[np.ndarray]]:
-    """The matrix of predictions from the past, each about the mean of its fold, and the folds."""
-    hat = np.zeros_like(kernel)
-    splits = [(train, test) for train, test in splits if len(train) and len(test)]
+def _forward(
+    kernel: np.ndarray, splits: list[Split], times: np.ndarray
+) -> tuple[np.ndarray, list[np.ndarray]]:
+    """The matrix of predictions from the past, and the spans of time in which they are judged.
+
+    Each half of a fold is judged about its own mean, as unrelated slow drifts often agree.
+    """
+    hat, spans = np.zeros_like(kernel), []
     for train, test in splits:
-        weights = kernel[np.ix_(test, train)] @ ridge_inverse(kernel[np.ix_(train, train)])
-        weights -= weights.mean(axis=1, keepdims=True)
-        hat[np.ix_(test, train)] = weights - weights.mean(axis=0)
-    return hat, [test for _, test in splits]
-
-
-def _ridge_scores(
-    hat: np.ndarray, folds: list[np.ndarray], targets: np.ndarray, orders: np.ndarray
-) -> np.ndarray:
-    """The correlation of held-out predictions with the target, under each order."""
-    hat = hat.astype(np.float32)
-    agreement, predicted_squares, observed_squares = np.zeros((3, orders.shape[1]))
-    for target in targets.astype(np.float32):
-        observed = target[orders]
-        predicted = hat @ observed
-        if folds:
-            predicted = np.vstack([predicted[test] for test in folds])
-            observed = np.vstack([observed[test] - observed[test].mean(axis=0) for test in folds])
-        agreement += np.einsum("ij,ij->j", predicted, observed)
-        predicted_squares += np.einsum("ij,ij->j", predicted, predicted)
-        observed_squares += np.einsum("ij,ij->j", observed, observed)
-    return agreement / np.sqrt(np.maximum(predicted_squares * observed_squares, 1e-12))
-
-
-def _best_taxon_scores(taxa: np.ndarray, targets: np.ndarray, orders: np.ndarray) -> np.ndarray:
-    """The highest absolute correlation of a centred taxon with a target, under each order."""
-    taxa = (taxa / np.maximum(np.linalg.norm(taxa, axis=0), 1e-6)).T.astype(np.float32)
-    targets = targets / np.maximum(np.linalg.norm(targets, axis=1, keepdims=True), 1e-6)
-    best = [np.abs(taxa @ target[orders]).max(axis=0) for target in targets.astype(np.float32)]
-    return np.max(best, axis=0)
+        if not len(train) or len(test) < 2:
+            continue
+        inverse = ridge_inverse(kernel[np.ix_(train, train)])
+        for span in np.array_split(test[np.argsort(times[test])], 2 if len(test) >= 6 else 1):
+            weights = kernel[np.ix_(span, train)] @ inverse
+            weights -= weights.mean(axis=1, keepdims=True)
+            hat[np.ix_(span, train)] = weights - weights.mean(axis=0)
+            spans.append(span)
+    return hat, spans

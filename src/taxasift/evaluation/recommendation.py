@@ -51,12 +51,15 @@ def recommend(held_out: HeldOut, n_features: np.ndarray, seed: int) -> Recommend
     estimate = scores[best] - _optimism(held_out, part, scores, preference, seed)
     if task == "classification":
         estimate = max(estimate, 0.0)
-    low, high = (ends[best] for ends in by_unit.intervals(task, np.full(len(scores), estimate)))
+    lows, highs = by_unit.intervals(task, scores)
+    # The correction is itself uncertain, and errs on the large side, so only the low end moves.
+    low = by_unit.intervals(task, np.full(len(scores), estimate))[0][best]
+    high = highs[best]
 
-    workflows = pd.DataFrame({"score": scores})
-    workflows["low"], workflows["high"] = by_unit.intervals(task, scores)
+    workflows = pd.DataFrame({"score": scores, "low": lows, "high": highs})
     workflows["p_vs_best"] = p_values = p_versus_best(held_out, by_unit, best)
-    workflows["tied"] = tied = ~(p_values < _TIE_LEVEL)
+    # On a few folds the test cannot reject an erratic workflow, however poor it is.
+    workflows["tied"] = tied = ~((p_values < _TIE_LEVEL) | (scores < low - 1e-9))
     workflows["fewest_taxa"] = workflows.index == np.lexsort((-scores, n_features, ~tied))[0]
     naive, estimate, low, high = map(float, (scores[best], estimate, low, high))
     return Recommendation(best, held_out.metric, naive, estimate, low, high, workflows)

@@ -12,6 +12,10 @@ from taxasift.types import Task
 # Bundles of independent units are independent too, and more than this many add no precision.
 _MOST_BUNDLES = 200
 
+# Each unit also trains the models that predict the others, which resampling stored predictions
+# cannot see. With a weak signal that doubles the variance of a cross-validated score.
+_SHARED_TRAINING = 2.0
+
 
 def bundle(units: np.ndarray, seed: int) -> np.ndarray:
     """Number the units from 0, merging them at random where there are very many."""
@@ -83,7 +87,7 @@ class Jackknife:
         return Jackknife(self.scores - self.scores[workflow], self.without - self.without[workflow])
 
     def standard_errors(self) -> np.ndarray:
-        return np.sqrt((self.n_parts - 1) * self.without.var(axis=1))
+        return _standard_errors(self.without)
 
     def t_quantile(self) -> float:
         """Standard errors to either side of a 95% interval; NaN for a single part."""
@@ -95,7 +99,7 @@ class Jackknife:
         if task == "regression":
             # 1 - R2 is a ratio of sums of squares, so it is nearer to normal on the log scale.
             logs = np.log(np.maximum(1 - self.without, 1e-12))
-            factor = np.exp(np.minimum(t * np.sqrt((self.n_parts - 1) * logs.var(axis=1)), 50))
+            factor = np.exp(np.minimum(t * _standard_errors(logs), 50))
             return 1 - (1 - centres) * factor, 1 - (1 - centres) / factor
         # Wilson's interval, for as many trials as the standard error implies. A flawless score
         # has no spread, yet rests on only as many trials as there are parts.
@@ -106,3 +110,7 @@ class Jackknife:
         middle = centres + pull / 2
         half = np.sqrt(pull * centres * (1 - centres) + pull**2 / 4)
         return (middle - half) / (1 + pull), (middle + half) / (1 + pull)
+
+
+def _standard_errors(without: np.ndarray) -> np.ndarray:
+    return np.sqrt(_SHARED_TRAINING * (without.shape[1] - 1) * without.var(axis=1))

@@ -8,6 +8,9 @@ import numpy as np
 
 from taxasift.evaluation.units import time_blocks
 
+# The longest blocks that still have thousands of orders.
+_N_BLOCKS = 7
+
 
 def within(members: list[np.ndarray], n_permutations: int, rng: np.random.Generator) -> np.ndarray:
     """Permute freely within each list of rows."""
@@ -32,7 +35,7 @@ def of_blocks(times: np.ndarray, n_permutations: int, rng: np.random.Generator) 
     """Permute whole blocks of consecutive times."""
     orders = _unchanged(len(times), n_permutations)
     by_time = np.argsort(times, kind="stable")
-    blocks = time_blocks(times[by_time])
+    blocks = time_blocks(times[by_time], _N_BLOCKS)
     places = rng.random((blocks.max() + 1, n_permutations))[blocks]
     orders[by_time, 1:] = by_time[np.argsort(places, axis=0, kind="stable")]
     return orders

@@ -1,6 +1,7 @@
 """Units that can be treated as independent, also where samples form a time series."""
 
 import numpy as np
+from scipy import sparse
 
 from taxasift.pair import Pair
 
@@ -8,17 +9,22 @@ from taxasift.pair import Pair
 _N_BLOCKS = 12
 
 
-def time_blocks(times: np.ndarray) -> np.ndarray:
+def time_blocks(times: np.ndarray, n_blocks: int) -> np.ndarray:
     """Number runs of consecutive sampling times from 0. Equal times share a run."""
     moments, moment_of = np.unique(times, return_inverse=True)
-    return moment_of * min(_N_BLOCKS, len(moments)) // len(moments)
+    return moment_of * min(n_blocks, len(moments)) // len(moments)
 
 
 def independent_units(pair: Pair) -> np.ndarray:
     """Each sample's group or, in an ungrouped time series, its block of time."""
     if pair.groups is None and pair.times is not None:
-        return time_blocks(pair.times)
+        return time_blocks(pair.times, _N_BLOCKS)
     return pair.units()
+
+
+def unit_sums(units: np.ndarray) -> sparse.csr_array:
+    """The matrix that sums the rows of each unit, for units numbered from 0."""
+    return sparse.csr_array((np.ones(len(units)), (units, np.arange(len(units)))))
 
 
 def rows_by_unit(units: np.ndarray) -> list[np.ndarray]:
