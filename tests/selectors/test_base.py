@@ -4,6 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
+from scipy import sparse
 
 from taxasift.errors import InputError
 from taxasift.selectors import SELECTORS, Chi2, FTest, Pearson, Variance
@@ -27,9 +28,17 @@ def test_taxa_that_tie_but_for_rounding_keep_their_order():
     assert list(Pearson().fit(X, np.sqrt(np.arange(9))).order_) == list(range(30))
 
 
+@pytest.mark.parametrize("value", [np.nan, np.inf])
+def test_a_sparse_table_with_a_value_that_is_not_finite_is_refused(value):
+    with pytest.raises(ValueError, match=r"NaN|infinity"):
+        Variance().fit(sparse.csr_array([[1, 0], [0, value]]))
+
+
 def test_a_large_offset_costs_no_digits():
     X = np.random.default_rng(0).normal(size=(50, 3))
     assert_allclose(Variance().fit(X + 1e8).scores_, X.var(axis=0), rtol=1e-6)
+    among_zeros = np.hstack([X + 1e8, np.zeros((50, 9))])
+    assert_allclose(Variance().fit(among_zeros).scores_[:3], X.var(axis=0), rtol=1e-6)
 
 
 @pytest.mark.parametrize(

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any, ClassVar, Self
 
 import numpy as np
+from scipy import sparse
 from sklearn.base import BaseEstimator
 from sklearn.feature_selection import SelectorMixin
 from sklearn.utils import Tags, check_consistent_length
@@ -123,9 +124,7 @@ class TaxonSelector(SelectorMixin, BaseEstimator):
         """Rank the taxa in the columns of `X`. Inner splits keep `groups` whole."""
         self._validate_params()
         name = type(self).__name__
-        X = canonical(
-            validate_data(self, X, accept_sparse="csr", dtype=np.float64, ensure_min_samples=2)
-        )
+        X = canonical(self._checked(X))
         if self._positive_only:
             refuse_negative(X, name)
         task, target = self.tasks[0], np.zeros(X.shape[0])
@@ -147,6 +146,13 @@ class TaxonSelector(SelectorMixin, BaseEstimator):
         self.order_ = columns[order]
         self.n_selected_ = len(order[: self.n_features or ranking.n_kept])
         return self
+
+    def _checked(self, X: Matrix) -> Matrix:
+        # On a table that is already in order, scikit-learn's checks outlast a simple filter.
+        in_order = isinstance(X, sparse.csr_array) and X.dtype == np.float64 and X.ndim == 2
+        if in_order and min(X.shape) > 1 and np.isfinite(X.data).all():
+            return validate_data(self, X, skip_check_array=True)
+        return validate_data(self, X, accept_sparse="csr", dtype=np.float64, ensure_min_samples=2)
 
     def _get_support_mask(self) -> np.ndarray:
         check_is_fitted(self)

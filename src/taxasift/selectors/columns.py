@@ -21,38 +21,42 @@ def canonical(X: Matrix) -> Matrix:
 def means_and_squares(X: Matrix) -> tuple[np.ndarray, np.ndarray]:
     """Each column's mean and sum of squared deviations, exactly 0 for a constant column."""
     n_samples, n_taxa = X.shape
-    # Deviations from the first row lose no digits where a column's mean dwarfs its spread.
     if sparse.issparse(X):
-        origin = np.zeros(n_taxa)
-        origin[X.indices[: X.indptr[1]]] = X.data[: X.indptr[1]]
-        columns = X.indices.astype(np.int32, copy=False).view(np.uint32)
-        sums, squares = _sparse_deviations(X.data, columns, origin, n_samples)
-    else:
-        origin, sums, squares = X[0], np.zeros(n_taxa), np.zeros(n_taxa)
-        for rows in np.array_split(X, min(n_samples, 1 + X.size // 2**16)):
-            deviations = rows - origin
-            sums += deviations.sum(axis=0)
-            squares += np.einsum("ij,ij->j", deviations, deviations)
+        means, squares, doubtful = _sparse_moments(X.data, _unsigned_columns(X), n_samples, n_taxa)
+        if doubtful.any():
+            means[doubtful], squares[doubtful] = means_and_squares(X[:, doubtful].toarray())
+        return means, squares
+    # Deviations from the first row lose no digits where a column's mean dwarfs its spread.
+    sums, squares = np.zeros(n_taxa), np.zeros(n_taxa)
+    for rows in np.array_split(X, min(n_samples, 1 + X.size // 2**16)):
+        deviations = rows - X[0]
+        sums += deviations.sum(axis=0)
+        squares += np.einsum("ij,ij->j", deviations, deviations)
     shifts = sums / n_samples
-    return origin + shifts, squares - sums * shifts
+    return X[0] + shifts, squares - sums * shifts
+
+
+def _unsigned_columns(X: sparse.csr_array) -> np.ndarray:
+    # One type means one compilation, and an unsigned one spares the check for negative positions.
+    return X.indices.astype(np.int32, copy=False).view(np.uint32)
 
 
 @njit(cache=True, nogil=True)
-def _sparse_deviations(
-    values: np.ndarray, columns: np.ndarray, origin: np.ndarray, n_samples: int
-) -> tuple[np.ndarray, np.ndarray]:
-    sums, squares, n_stored = np.zeros(len(origin)), np.zeros(len(origin)), np.zeros(len(origin))
+def _sparse_moments(
+    values: np.ndarray, columns: np.ndarray, n_samples: int, n_taxa: int
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The one-pass formula, and the columns in which it loses more than two digits."""
+    sums = np.zeros((n_taxa, 2))
     for entry in range(len(values)):
-        column = columns[entry]
-        deviation = values[entry] - origin[column]
-        sums[column] += deviation
-        squares[column] += deviation * deviation
-        n_stored[column] += 1
-    for column in range(len(origin)):
-        from_zeros = (n_samples - n_stored[column]) * origin[column]
-        sums[column] -= from_zeros
-        squares[column] += from_zeros * origin[column]
-    return sums, squares
+        value, column = values[entry], columns[entry]
+        sums[column, 0] += value
+        sums[column, 1] += value * value
+    means, squares, doubtful = np.empty(n_taxa), np.empty(n_taxa), np.empty(n_taxa, dtype=np.bool_)
+    for taxon in range(n_taxa):
+        means[taxon] = sums[taxon, 0] / n_samples
+        squares[taxon] = sums[taxon, 1] - sums[taxon, 0] * means[taxon]
+        doubtful[taxon] = squares[taxon] < 0.01 * sums[taxon, 1]
+    return means, squares, doubtful
 
 
 def class_sums(X: Matrix, labels: np.ndarray) -> np.ndarray:
@@ -61,8 +65,7 @@ def class_sums(X: Matrix, labels: np.ndarray) -> np.ndarray:
     if not sparse.issparse(X):
         return (labels == np.arange(n_classes)[:, None]) @ X
     sums = np.zeros((n_classes, n_taxa))
-    columns = X.indices.astype(np.int32, copy=False).view(np.uint32)
-    _add_rows(X.data, columns, X.indptr.astype(np.int64), labels, sums)
+    _add_rows(X.data, _unsigned_columns(X), X.indptr.astype(np.int64), labels, sums)
     return sums
 
 

@@ -4,6 +4,7 @@ import numpy as np
 
 from taxasift.matrices import dense
 from taxasift.selectors.base import Ranking, TaxonSelector, Training
+from taxasift.transforms.entries import by_column
 from taxasift.transforms.manhattan import (
     manhattan,
     mirror,
@@ -24,7 +25,7 @@ class MultiSURF(TaxonSelector):
     """
 
     def _rank(self, training: Training) -> Ranking:
-        X = training.X
+        X = by_column(training.X)
         refuse_too_many_samples(X, "multisurf")
         scales = 1 / (dense(X.max(axis=0)) - dense(X.min(axis=0))).ravel()
         # One samples x samples matrix holds first the distances, and then the weights.

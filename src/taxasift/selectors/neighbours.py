@@ -73,6 +73,12 @@ def _windows_of_zeros(
 
 
 @njit(cache=True, nogil=True)
+def _spread(ascending: np.ndarray, position: int, reach: int) -> float:
+    last = len(ascending) - 1
+    return ascending[min(position + reach, last)] - ascending[max(position - reach, 0)]
+
+
+@njit(cache=True, nogil=True)
 def _radius(along: np.ndarray, across: np.ndarray, own: int, k: int, best: np.ndarray) -> float:
     """The distance to the kth neighbour, found by walking outward along a sorted axis."""
     for slot in range(k):
@@ -143,8 +149,8 @@ def _mean_digammas(
                     total += digammas[zeros_before[high] - zeros_before[low]]
                     total += digammas[windows[sample, rank, 2]]
                     continue
-            # A walk along x would cross the whole heap of zeros, and one along y a whole class.
-            if classes or end - first == n or abs(x[sample]) > 0.25:
+            # The walk is shortest along the axis on which the samples nearby lie further apart.
+            if classes or _spread(ascending_x, place[sample], 4 * k) > _spread(y, sample, 4 * k):
                 radius = _radius(ascending_x, y_by_x, place[sample], k, best)
             else:
                 radius = _radius(y, x, sample, k, best)

@@ -6,7 +6,7 @@ from itertools import pairwise
 import numpy as np
 from scipy import sparse
 
-from taxasift.transforms.entries import compress_rows, per_entry
+from taxasift.transforms.entries import by_column, compress_rows, per_entry
 from taxasift.types import Matrix
 
 # Small enough for the processor's cache, and so for memory too.
@@ -15,8 +15,7 @@ ENTRIES_PER_BLOCK = 2**16
 
 def column_blocks(X: Matrix) -> Iterator[sparse.csc_array]:
     """Runs of adjacent columns. A dense table is never compressed as a whole."""
-    if sparse.issparse(X):
-        X = X.tocsc()
+    X = by_column(X)
     starts = X.indptr if sparse.issparse(X) else np.arange(X.shape[1] + 1) * X.shape[0]
     firsts = np.searchsorted(starts, np.arange(0, starts[-1], ENTRIES_PER_BLOCK))
     for first, end in pairwise(np.unique([0, *firsts, X.shape[1]])):

@@ -29,6 +29,10 @@ def compress_rows(X: np.ndarray) -> sparse.csr_array:
     return sparse.csr_array((X[present], columns, starts.astype(index_type)), shape=X.shape)
 
 
+def by_column(X: Matrix) -> Matrix:
+    return X.tocsc() if sparse.issparse(X) else X
+
+
 def per_entry(X: Matrix, values: np.ndarray) -> np.ndarray:
     """Repeat a value per row of a CSR matrix, or per column of a CSC one, for each stored entry."""
     return np.repeat(values, np.diff(X.indptr))

@@ -13,6 +13,7 @@ from scipy import sparse
 
 from taxasift.errors import InputError
 from taxasift.matrices import dense
+from taxasift.transforms.entries import by_column, per_entry
 from taxasift.types import Matrix
 
 # One samples x samples matrix then takes 3.2 GB.
@@ -33,15 +34,17 @@ def manhattan(A: Matrix, B: Matrix, scales: np.ndarray) -> np.ndarray:
     """Distances from the rows of `A` to those of `B`, with columns multiplied by `scales`."""
     within = A is B
     distances = np.zeros((A.shape[0], B.shape[0]))
+    B = by_column(B)
+    A = B if within else by_column(A)
     common, rare = _split_by_prevalence(B)
     left = _dense_blocks(A, common, scales)
     for _, block in _dense_blocks(B, common, scales):
         _add_differences(block if within else next(left)[1], block, within, distances)
     if len(rare):
         right = _sparse_part(B, rare, scales)
-        rows = right if within else _sparse_part(A, rare, scales)
+        rows = (right if within else _sparse_part(A, rare, scales)).tocsr()
         sizes = abs(rows).sum(axis=1), abs(right).sum(axis=1)
-        _add_sparse_differences(_arrays(rows), _arrays(right.tocsc()), *sizes, within, distances)
+        _add_sparse_differences(_arrays(rows), _arrays(right), *sizes, within, distances)
     if within:
         mirror(distances)
     return distances
@@ -52,14 +55,14 @@ def weighted_differences(X: Matrix, weights: np.ndarray, scales: np.ndarray) -> 
 
     `weights` is symmetric, with zeros on its diagonal. Each pair counts once.
     """
-    sums = np.zeros(X.shape[1])
+    sums, X = np.zeros(X.shape[1]), by_column(X)
     common, rare = _split_by_prevalence(X)
     for columns, block in _dense_blocks(X, common, scales):
         sums[columns] = _weigh_differences(block, weights)
     if len(rare):
-        rows = _sparse_part(X, rare, scales)
-        overlaps = _weigh_overlaps(_arrays(rows), _arrays(rows.tocsc()), weights)
-        sums[rare] = weights.sum(axis=1) @ abs(rows) - overlaps
+        part = _sparse_part(X, rare, scales)
+        overlaps = _weigh_overlaps(_arrays(part.tocsr()), _arrays(part), weights)
+        sums[rare] = weights.sum(axis=1) @ abs(part) - overlaps
     return sums
 
 
@@ -74,23 +77,23 @@ def mirror(square: np.ndarray) -> None:
 def _split_by_prevalence(X: Matrix) -> tuple[np.ndarray, np.ndarray]:
     common = np.ones(X.shape[1], dtype=bool)
     if sparse.issparse(X):
-        common = np.bincount(X.indices, minlength=X.shape[1]) > _DENSE_PREVALENCE * X.shape[0]
+        common = np.diff(X.indptr) > _DENSE_PREVALENCE * X.shape[0]
     return np.flatnonzero(common), np.flatnonzero(~common)
 
 
 def _dense_blocks(
     X: Matrix, columns: np.ndarray, scales: np.ndarray
 ) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-    part = X[:, columns].tocsc() if sparse.issparse(X) else X
+    part = X[:, columns] if sparse.issparse(X) else X
     for first in range(0, len(columns), _BLOCK_WIDTH):
         chosen = columns[first : first + _BLOCK_WIDTH]
         block = dense(part[:, first : first + _BLOCK_WIDTH])
         yield chosen, np.multiply(block, scales[chosen], order="C")
 
 
-def _sparse_part(X: sparse.csr_array, columns: np.ndarray, scales: np.ndarray) -> sparse.csr_array:
+def _sparse_part(X: sparse.csc_array, columns: np.ndarray, scales: np.ndarray) -> sparse.csc_array:
     part = X[:, columns]
-    part.data *= scales[columns][part.indices]
+    part.data *= per_entry(part, scales[columns])
     return part
 
 
@@ -123,15 +126,15 @@ def _weigh_differences(X: np.ndarray, weights: np.ndarray) -> np.ndarray:
 
 @njit(cache=True, nogil=True)
 def _add_sparse_differences(
-    by_row: tuple,
-    by_column: tuple,
+    in_rows: tuple,
+    in_columns: tuple,
     sizes: np.ndarray,
     other_sizes: np.ndarray,
     within: bool,
     distances: np.ndarray,
 ) -> None:
-    values, columns, row_starts = by_row
-    other_values, others, column_starts = by_column
+    values, columns, row_starts = in_rows
+    other_values, others, column_starts = in_columns
     ends = (column_starts[:-1] if within else column_starts[1:]).copy()
     for row in range(len(sizes)):
         to_others = distances[row]
@@ -147,9 +150,9 @@ def _add_sparse_differences(
 
 
 @njit(cache=True, nogil=True)
-def _weigh_overlaps(by_row: tuple, by_column: tuple, weights: np.ndarray) -> np.ndarray:
-    values, columns, row_starts = by_row
-    other_values, others, column_starts = by_column
+def _weigh_overlaps(in_rows: tuple, in_columns: tuple, weights: np.ndarray) -> np.ndarray:
+    values, columns, row_starts = in_rows
+    other_values, others, column_starts = in_columns
     ends = column_starts[:-1].copy()
     sums = np.zeros(len(ends))
     for row in range(len(weights)):

@@ -40,11 +40,13 @@ class PCA(Reducer):
 
 def _centred_products(X: Matrix, means: np.ndarray) -> Any:
     n_samples, n_taxa = X.shape
-    if n_samples > FEW_SAMPLES and (sparse.issparse(X) or n_samples > n_taxa):
+    # Where the table stores fewer values than its products would fill, they are never formed.
+    if n_samples > FEW_SAMPLES and n_samples**2 > 2 * X.size:
+        by_taxon = X.T
 
         def times(vector: np.ndarray) -> np.ndarray:
-            product = X @ (X.T @ (vector - vector.mean()))
-            return product - product.mean()
+            product = X @ (by_taxon @ (vector - vector.sum() / n_samples))
+            return product - product.sum() / n_samples
 
         return LinearOperator((n_samples, n_samples), times, dtype=np.float64)
     if sparse.issparse(X):

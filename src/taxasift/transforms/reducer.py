@@ -12,7 +12,7 @@ from taxasift.transforms.base import TableTransform
 from taxasift.types import Matrix
 
 # Up to this many samples, a direct eigensolver beats an iterative one.
-FEW_SAMPLES = 600
+FEW_SAMPLES = 200
 
 
 class Reducer(TableTransform):
@@ -43,7 +43,7 @@ class Reducer(TableTransform):
             values, vectors = eigh(square, subset_by_index=(n_samples - wanted, n_samples - 1))
         else:
             start = np.random.default_rng(0).normal(size=n_samples)
-            values, vectors = eigsh(products, wanted, which="LA", v0=start, tol=1e-12)
+            values, vectors = eigsh(products, wanted, which="LA", v0=start, tol=1e-10)
         kept = np.flatnonzero(values > 1e-11 * values[-1])[::-1]
         self.n_components_ = len(kept)
         return values[kept], vectors[:, kept]
