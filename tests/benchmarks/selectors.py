@@ -89,6 +89,7 @@ class Peer:
     least_ratio: float
     takes_sparse: bool = False
     most_taxa: int | None = None
+    quick_for_classes: bool = False
 
 
 KNN = k_best(fs.mutual_info_regression, fs.mutual_info_classif)
@@ -101,7 +102,7 @@ PEERS = {
     "mutual_info_knn": Peer("scikit-learn", KNN, 20, most_taxa=2000),
     "mrmr": Peer("mrmr-selection", mrmr_selection, 200, most_taxa=1500),
     "multisurf": Peer("fast-select", fast_select, 3),
-    "rfe": Peer("scikit-learn", rfe, 12, most_taxa=1500),
+    "rfe": Peer("scikit-learn", rfe, 12, most_taxa=1500, quick_for_classes=True),
     "pca": Peer("scikit-learn", pca, 1, takes_sparse=True),
     "nmf": Peer("scikit-learn", nmf, 1, takes_sparse=True),
     "pcoa": Peer("scipy", pcoa, 1),
@@ -117,7 +118,8 @@ def ours(method, task, X, y):
 
 def compare(method, pair, whole):
     peer, X, y = PEERS[method], pair.table.counts, pair.y
-    if peer.most_taxa and not whole:
+    classes = pair.task == "classification"
+    if peer.most_taxa and not whole and not (classes and peer.quick_for_classes):
         X = X[:, np.sort(np.random.default_rng(0).permutation(X.shape[1])[: peer.most_taxa])]
     # Compile both sides before timing them.
     ours(method, pair.task, X[:, :120], y)
@@ -125,7 +127,6 @@ def compare(method, pair, whole):
         peer.fit(X[:, :120].toarray(), y, False)
     our_time = one_core_seconds(partial(ours, method, pair.task, X, y))[0]
     forms = [X.toarray(), X] if peer.takes_sparse else [X.toarray()]
-    classes = pair.task == "classification"
     peer_time = min(one_core_seconds(partial(peer.fit, form, y, classes))[0] for form in forms)
     ratio, shape = peer_time / our_time, "{:,} x {:,}".format(*X.shape)
     verdict = f"{peer.least_ratio}x: {'met' if ratio >= peer.least_ratio else 'MISSED'}"
