@@ -28,6 +28,7 @@ def cycle(*values):
         ("cage", cycle(1, 2, 3, 4)),
         ("ControlVar", [f"1457:C{number}" for number in PAIRS]),
         ("study_id", PAIRS),
+        ("initials", [chr(65 + number) * 2 for number in PAIRS]),
     ],
 )
 def test_repeated_samples_stop_the_run(name, values):

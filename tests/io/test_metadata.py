@@ -74,8 +74,8 @@ def test_row_numbers_do_not_pass_for_numbered_samples(tmp_path):
 
 
 def test_several_files_fill_each_others_gaps_but_never_overrule(tmp_path):
-    first = write(tmp_path, "a.csv", "id,ph,site\nS1,5,a\nS2,6.25,a\n")
-    second = write(tmp_path, "b.csv", "id,acid,site\nS2,6.25,other\nS3,7.5,b\n")
+    first = write(tmp_path, "a.csv", "id,ph,site\nS1,5,a\nS2,6.25,a\nS3,NA,b\n")
+    second = write(tmp_path, "b.csv", "id,acid,site\nS1,5.0,a\nS2,6.25,other\nS3,7.5,b\n")
     community = read(tmp_path, ROWS, [first, {"path": second, "rename": {"acid": "ph"}}])
     assert_clean(community)
     assert community.metadata.columns.tolist() == ["ph", "site (a.csv)", "site (b.csv)"]

@@ -31,6 +31,8 @@ _NEVER_A_UNIT = re.compile(
     r"barcode|primer|index|\b(well|plate|run|lane|batch|kit|tax|taxon|age|stage|score|dose|day"
     r"|week|month|year|visit|treatment|diagnosis|lat|lon|latitude|longitude)\b|date|time"
 )
+# Phrases, readings such as SSW_3.1, and barcodes.
+_NO_CODE = r"\s|\D\d+\.\d$|^[ACGTNacgtn]{6,}$"
 
 
 def group_candidates(community: Community, target_column: str) -> list[str]:
@@ -62,20 +64,20 @@ def _looks_repeated(name: str, values: pd.Series, n_samples: int) -> bool:
         return False
     plain = re.sub(r"[\[(].*?[\])]", "", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name))
     words = " ".join(re.findall(r"[^\W\d_]+|\d+", plain.lower()))
-    # With many codes, even a bare "host" or "animal" names individuals and not their species.
-    are_codes = len(sizes) >= 5 and sizes.index.str.contains(r"\d").all()
+    has_codes = len(sizes) >= 5 and sizes.index.str.contains(r"\d").all()
+    # Without digits, it takes more groups to tell names of individuals from categories.
+    are_many = len(sizes) >= (8 if has_codes else max(12, n_samples / 10))
     if _NAMES_A_UNIT.search(words):
         is_yes_or_no = sizes.index.str.fullmatch(r"(?i)y(es)?|no?|true|false").all()
-        is_description = _DESCRIBES_A_UNIT.search(words) and not (are_codes and " " not in words)
-        return not is_yes_or_no and not is_description
-    # Under any other name, only many small groups of codes give a column away.
-    is_small_groups = len(sizes) >= 8 and sizes.iloc[0] <= n_samples / 5 and repeated_share >= 0.6
-    if not (are_codes and is_small_groups) or _NEVER_A_UNIT.search(words) or are_dates(values):
+        # With many values, even a bare "host" or "animal" names individuals, not their species.
+        names_individuals = " " not in words and (has_codes or are_many)
+        return not is_yes_or_no and (names_individuals or not _DESCRIBES_A_UNIT.search(words))
+    # Under any other name, only many small groups give a column away.
+    are_small = sizes.iloc[0] <= n_samples / 5 and repeated_share >= 0.6
+    if not (are_many and are_small) or _NEVER_A_UNIT.search(words) or are_dates(values):
         return False
-    if re.search(r"\bid$", words):
-        return True
-    is_measured = numeric_share(values) >= 0.5 or sizes.index.str.contains(r"\s|\D\d+\.\d$").any()
-    return not is_measured
+    is_measured = numeric_share(values) >= 0.5 or sizes.index.str.contains(_NO_CODE).any()
+    return bool(re.search(r"\bid$", words)) or not is_measured
 
 
 def _coincide(groups: pd.Series, classes: pd.Series) -> bool:

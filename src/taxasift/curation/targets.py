@@ -11,7 +11,6 @@ from taxasift.curation.dates import are_dates, as_quantities
 from taxasift.curation.values import (
     as_labels,
     is_among,
-    label_key,
     measurements,
     metadata_column,
     numeric_share,
@@ -19,6 +18,7 @@ from taxasift.curation.values import (
 )
 from taxasift.errors import InputError, quote_some, suggest
 from taxasift.io.community import Community
+from taxasift.io.identifiers import label_key
 from taxasift.types import Task
 
 _REFERENCE_CLASS = re.compile(
@@ -29,7 +29,9 @@ _REFERENCE_CLASS = re.compile(
 
 def infer_task(values: pd.Series) -> Task:
     """Regression for numbers and dates, unless they are two values or a few codes."""
-    values = without_missing(values.astype(object).fillna("").map(lambda value: str(value).strip()))
+    values = without_missing(
+        pd.Series([str(value).strip() for value in values.dropna()], dtype=object)
+    )
     keys = {label_key(value) for value in measurements(values)}
     if len(keys) <= 2 or not (are_dates(values) or numeric_share(values) >= 0.8):
         return "classification"

@@ -11,7 +11,7 @@ import pyarrow as pa
 
 from taxasift.errors import InputError, quote_some
 from taxasift.io.community import Community
-from taxasift.io.identifiers import find_name, folded
+from taxasift.io.identifiers import find_name, folded, label_key
 from taxasift.io.numbers import NUMBER, find_decimal, to_numbers
 
 # These match text without its spaces, in lower case.
@@ -38,11 +38,6 @@ def metadata_column(community: Community, name: str) -> pd.Series:
         raise InputError(f"There is no metadata to take {name!r} from. Give a `metadata` file.")
     values = metadata[find_name(name, metadata.columns, "The metadata")]
     return values.reindex(table.samples, fill_value="").astype(object)
-
-
-def label_key(label: str) -> str:
-    """What two spellings of one label share. 1.0 is the code 1, but 1.10 is not 1.1."""
-    return re.sub(r"^(-?\d+)[.,]0+$", r"\1", folded(label))
 
 
 def is_among(values: pd.Series, wanted: Iterable[str]) -> np.ndarray:

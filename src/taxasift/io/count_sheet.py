@@ -137,7 +137,7 @@ def _about_samples(
     is_taxon = looks_like(names, known.TAXON_LIKE) | names.isin(clues.known_taxa(names))
     variables = [name.lower() for name in clues.variables if name and not name.isdigit()]
     aside |= names.str.lower().isin(variables) & ~is_taxon
-    if 0 < is_text.sum() < len(names) and is_taxon[~is_text].mean() > 0.5:
+    if (is_text | aside).any() and not is_text.all() and is_taxon[~is_text].mean() > 0.5:
         is_leftover = looks_like(names, "(?i)un(assigned|classified|known|mapped)|others?$")
         return aside | _at_the_ends(~is_taxon & (is_text | ~is_leftover))
     return aside | _at_the_ends((is_text & ~is_taxon) | aside)

@@ -22,8 +22,11 @@ _ZERO = re.compile(r' ?("?)(0([.,]0*)?([eE]\+0+)?|NA)?\1')
 
 
 def read_delimited(stream: IO[bytes], file: SourceFile) -> Cells:
-    text = io.TextIOWrapper(stream, file.encoding, errors="backslashreplace")
-    blocks = _blocks(text, file)
+    with io.TextIOWrapper(stream, file.encoding, errors="backslashreplace") as text:
+        return _cells(_blocks(text, file), file)
+
+
+def _cells(blocks: Iterator[str], file: SourceFile) -> Cells:
     # A DADA2 header alone can fill a block.
     first = "".join(islice(blocks, 6)) or "\n"
     lines = [line for line in first.split("\n", 200)[:200] if line.strip()]

@@ -24,9 +24,9 @@ class Sheet:
 def split_header(cells: Cells, file: SourceFile) -> Sheet:
     filled = cells.filled()
     cells = _without_remarks(cells, filled)
-    if len(cells.lines) < 2:
+    top = _header_row(cells, filled) if len(cells.lines) > 1 else 0
+    if top + 1 >= len(cells.lines):
         raise InputError(f"{file} has no rows of data. Check that it is the right file.")
-    top = _header_row(cells, filled)
     names, body = cells.rows([top]).text()[0], cells.rows(slice(top + 1, None))
     n_filled = body.count(filled, axis=0)
     if _lacks_corner(cells, top, names, n_filled):

@@ -28,6 +28,11 @@ def folded(text: str) -> str:
     return "".join(unicodedata.normalize("NFKC", text).casefold().split())
 
 
+def label_key(label: str) -> str:
+    """What two spellings of one label share. 1.0 is the code 1, but 1.10 is not 1.1."""
+    return re.sub(r"^(-?\d+)[.,]0+$", r"\1", folded(label))
+
+
 def r_name(text: str) -> str:
     """What R's `make.names` makes of a name."""
     return _NOT_IN_R_NAME.sub(".", text if _R_NAME_START.match(text) else "X" + text)

@@ -5,10 +5,10 @@ from taxasift.errors import InputError
 LIMITS = {
     "bytes of text": 4 * 2**30,
     "bytes when unpacked": 2 * 2**30,
-    "characters in one line": 2**29,
+    "characters in one line": 2**28,
     "rows": 5_000_000,
     "columns": 5_000_000,
-    "cells other than zero": 200_000_000,
+    "cells other than zero": 100_000_000,
     "cells in a workbook or metadata sheet": 50_000_000,
 }
 

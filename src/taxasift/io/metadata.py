@@ -12,8 +12,8 @@ from taxasift.errors import InputError, quote_some
 from taxasift.io.community import Remarks
 from taxasift.io.header import Sheet
 from taxasift.io.id_column import best_id_column
-from taxasift.io.identifiers import find_name, refuse_duplicates
-from taxasift.io.names import ANY_ID, TOTAL, is_named
+from taxasift.io.identifiers import find_name, label_key, refuse_duplicates
+from taxasift.io.names import ANY_ID, TOTAL, is_empty, is_named
 from taxasift.io.numbers import evident_decimals, find_decimal, plain_spelling
 
 
@@ -134,11 +134,25 @@ def combined(parts: list[tuple[str, pd.DataFrame]], remarks: Remarks) -> pd.Data
     columns = {}
     for name, found in versions.items():
         stack = np.array([values for _, values in found])
-        merged = stack.max(axis=0)
-        if ((stack == merged) | (stack == "")).all():
+        merged = _agreed(stack)
+        if merged is not None:
             columns[name] = merged
         else:
             apart = distinct_names([f"{name} ({source})" for source, _ in found])
             columns.update(zip(apart, stack, strict=True))
             remarks.notes.append(f"The files disagree on {name!r}, so it is {quote_some(apart)}.")
     return pd.DataFrame(columns, index=samples, dtype=str)
+
+
+def _agreed(versions: np.ndarray) -> np.ndarray | None:
+    """Each sample's first value, if the files differ only as 7.0 and 7, or NA and nothing, do."""
+    merged = versions[0]
+    for values in versions[1:]:
+        is_gap = is_empty(pa.array(merged, pa.large_string()))
+        both = ~is_gap & ~is_empty(pa.array(values, pa.large_string()))
+        if any(
+            label_key(a) != label_key(b) for a, b in zip(merged[both], values[both], strict=True)
+        ):
+            return None
+        merged = np.where(is_gap & (values != ""), values, merged)
+    return merged

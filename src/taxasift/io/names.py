@@ -33,10 +33,13 @@ ANY_ID = rf"{SAMPLE_ID}|{TAXON_ID}|id|rownames?"
 LINEAGE = r"taxonomy|taxon|taxa|(consensus)?lineage|classification|taxpath"
 NUMBERED_RANK = r"(rank|level|ta|taxonomy)\d\d?"
 TAXONOMY = "|".join([LINEAGE, NUMBERED_RANK, *RANKS])
-TOTAL = r"(grand|row|col|column)?(total|sum)s?(reads|counts?|abundance)?|(n|num)?reads|(read)?depth"
+TOTAL = (
+    r"(grand|row|col|column)?(total|sum)s?(reads|counts?|abundance)?"
+    r"|(n|num)?reads|(read)?depth|mean|average"
+)
 ABOUT_A_TAXON = (
     r"confidence|size|length|(ncbi|clade)?tax(onomy)?id|taxonomylvl|(rep|representative)?seq(uence)?"
-    r"|p?ident(ity)?|evalue|bitscore|similarity|prevalence|mean|average|abundance"
+    r"|p?ident(ity)?|evalue|bitscore|similarity|prevalence|abundance"
 )
 
 # These match the start of an ID as it is written.
