@@ -8,5 +8,8 @@ handlers:
 loggers:
   kedro:
     level: ERROR
+  # It would repeat each error before taxasift explains it.
+  kedro.pipeline.node:
+    level: CRITICAL
 root:
   handlers: [console]

@@ -31,6 +31,8 @@ def as_accepted(estimator: Any, X: Matrix) -> Matrix:
 def with_short_indices(X: Matrix) -> sparse.csr_array:
     """Many of scikit-learn's solvers take 32-bit indices only."""
     X = sparse.csr_array(X, dtype=np.float64)
+    if not X.has_canonical_format:
+        X = X.tocoo().tocsr()
     return sparse.csr_array((X.data, *sparse.safely_cast_index_arrays(X, np.int32)), X.shape)
 
 

@@ -73,7 +73,7 @@ def test_samples_without_weight_teach_nothing(name):
 @needs_real_data
 @pytest.mark.parametrize("name", ["Forest", "ExtraTrees", "GradientBoosting", "AdaBoost"])
 @pytest.mark.parametrize(
-    ("dataset", "target"), [("mlrepo_ravel", "ph"), ("mlrepo_kostic", "tumor")]
+    ("dataset", "target"), [("mlrepo_ravel", "ph"), ("mlrepo_kostic", "status")]
 )
 def test_scores_match_scikit_learn_within_seed_noise(dataset, target, name):
     pair = load_pair(dataset, target)

@@ -12,13 +12,9 @@ from taxasift.grid.selections import Selections
 _MOST_UNRESTRICTED = 20
 
 
-def measure_agreement(
-    selections: Selections, n_available: dict[str, int]
-) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """`transform, selector, stability` and `transform, first, second, overlap`.
-
-    `n_available` is the number of features that each transform offers.
-    """
+def measure_agreement(selections: Selections) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """`transform, selector, stability` and `transform, first, second, overlap`."""
+    n_available = selections.fits.groupby("transform")["n_available"].max()
     by_part = selections.choices()
     code = {name: at for at, name in enumerate(selections.features["feature"].unique())}
     chosen = {

@@ -19,9 +19,7 @@ from taxasift.evaluation.permutation import permutation_p_value
 from taxasift.grid.cells import OK
 from taxasift.grid.choices import choose_taxa
 from taxasift.grid.engine import Engine
-from taxasift.grid.folds import prepare_fold
 from taxasift.grid.plans import ModelPlan, SelectionPlan
-from taxasift.grid.recipes import Recipe
 from taxasift.grid.selections import Selections
 from taxasift.grid.splits import Splits
 from taxasift.grid.trials import Trials
@@ -72,8 +70,7 @@ def conclude(
     transforms = {names[0]: selection.transform for names, selection in selectors.items()}
     complete, held_out = trials.held_out(pair)
     board, found = rank_workflows(pair.task, trials.scores, complete, held_out, splits.seed)
-    n_available = {name: _n_features(pair, splits, recipe) for name, recipe in transforms.items()}
-    agreement = measure_agreement(selections, n_available)
+    agreement = measure_agreement(selections)
     if held_out is None or found is None:
         verdict = Verdict(METRICS[pair.task][0], [], "no workflow ran in every fold")
         controls = pd.DataFrame(columns=["control", "metric", "score", "low", "high"])
@@ -111,18 +108,6 @@ def conclude(
     return answer, FinalModel(
         verdict, pair, final, workflow, choice.features, _margin(pair, of_best)
     )
-
-
-def _n_features(pair: Pair, splits: Splits, transform: Recipe) -> int:
-    if all(
-        step.use not in ("aggregate", "prevalence", "pca", "nmf", "pcoa")
-        for step in transform.steps
-    ):
-        return len(pair.table.taxa)
-    try:
-        return len(prepare_fold(pair, splits.outer()[0], transform).features)
-    except Exception:  # the cells have recorded why this transform fails
-        return 0
 
 
 def _margin(pair: Pair, held_out: HeldOut) -> float:

@@ -75,9 +75,9 @@ class FinalModel:
         share = totals / np.maximum(table.totals(), np.finfo(float).tiny)
         if not share.any() or np.median(share[table.totals() > 0]) < _LEAST_KNOWN_SHARE:
             raise InputError(
-                f"the model knows only {np.median(share):.1%} of the reads of a typical new sample. "
-                f"Its taxa are named like {quote_some(pair.table.taxa, 2)}, and the new ones like "
-                f"{quote_some(table.taxa, 2)}. Process both tables in the same way."
+                f"the model knows only {np.median(share):.1%} of the reads of a typical new "
+                f"sample. Its taxa are named like {quote_some(pair.table.taxa, 2)}, the new ones "
+                f"like {quote_some(table.taxa, 2)}. Process both tables in the same way."
             )
         usable = np.flatnonzero(totals > 0)
         factor = self._factor_to_training_scale(table, totals[usable])
@@ -121,8 +121,8 @@ class FinalModel:
         is_alike = least / _DEPTH_TOLERANCE <= depth <= most * _DEPTH_TOLERANCE
         if self.fitted.fold.preparation.chain.keeps_counts and not is_alike:
             raise InputError(
-                f"{workflow} learned from raw counts of {least:,.0f} to {most:,.0f} reads a sample, "
-                f"but a typical new sample has {depth:,.0f}. {fix}"
+                f"{workflow} learned from raw counts of {least:,.0f} to {most:,.0f} reads a "
+                f"sample, but a typical new sample has {depth:,.0f}. {fix}"
             )
         return 1.0
 
@@ -133,10 +133,8 @@ class FinalModel:
             return False
         rows = np.arange(len(pair.y))[:: len(pair.y) // 30 + 1]
         counts, totals = pair.table.counts[rows], pair.totals[rows]
-        first, *others = (
-            np.column_stack([part for part in self._apply(counts * k, totals * k) if part is not None])
-            for k in (1, 2.0**-14, 2.0**14)
-        )  # fmt: skip
+        outputs = [self._apply(counts * k, totals * k) for k in (1, 2.0**-14, 2.0**14)]
+        first, *others = (values if shares is None else shares for values, shares in outputs)
         return all(np.allclose(first, other, rtol=1e-6, atol=0) for other in others)
 
 

@@ -6,7 +6,6 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from taxasift.errors import quote_some
 from taxasift.evaluation.association import associate
 from taxasift.evaluation.importance import held_out_importance
 from taxasift.evaluation.twins import twin_sets
@@ -90,7 +89,7 @@ def _list_rank(pair: Pair, selections: Selections, transforms: list[str]) -> pd.
         selectors=selectors.map("; ".join).reindex(listed, fill_value="").astype(str),
         prevalence=abundances.count_nonzero(axis=0) / len(pair.y),
         n_twins=twins.size().reindex(listed, fill_value=0),
-        twins=twins.agg(lambda ids: quote_some(ids, _MOST_TWINS_NAMED))
+        twins=twins.agg(lambda ids: "; ".join(ids.iloc[:_MOST_TWINS_NAMED]))
         .reindex(listed, fill_value="")
         .astype(str),
     )

@@ -27,16 +27,14 @@ class Source:
 
     @classmethod
     def of_new_table(cls, prediction: Prediction, root: Path) -> Self | None:
-        return prediction.counts and cls(Sources(**prediction.model_dump()), root)
+        return cls(Sources(**prediction.model_dump()), root) if prediction.counts else None
 
     @cached_property
     def checksums(self) -> dict[str, str]:
         files = source_files(self.sources, self.root) if self.sources else []
         names = [file.name for file in files]
-        return {
-            file.name if names.count(file.name) == 1 else f"{file.name} ({at + 1})": file_digest(file)
-            for at, file in enumerate(files)
-        }  # fmt: skip
+        names = [n if names.count(n) == 1 else f"{n} ({at + 1})" for at, n in enumerate(names)]
+        return dict(zip(names, map(file_digest, files), strict=True))
 
     @cached_property
     def key(self) -> str:

@@ -41,7 +41,7 @@ class StageDataset(AbstractVersionedDataset):
         metadata: dict[str, Any] | None = None,
     ) -> None:
         super().__init__(PurePosixPath(filepath), version)
-        self._folder, self._holds, self._shows = Path(filepath), holds, shows
+        self.folder, self._holds, self._shows = Path(filepath), holds, shows
         self.metadata = metadata
         self.may_be_missing = False
         self.bind(lambda: None, lambda: self.stored_folder() is not None, lambda: None)
@@ -64,7 +64,7 @@ class StageDataset(AbstractVersionedDataset):
         """The folder that a load would read."""
         key = None if self.is_pinned else self._key()
         if key not in self._found:
-            folders = sorted(self._folder.glob(f"*/{self._folder.name}"), reverse=True)
+            folders = sorted(self.folder.glob(f"*/{self.folder.name}"), reverse=True)
             if self._version and self._version.load:
                 folders = [Path(self._get_versioned_path(self._version.load))]
             matching = (f for f in folders if key is None or read_manifest(f).get("key") == key)
@@ -84,7 +84,7 @@ class StageDataset(AbstractVersionedDataset):
         return folder is not None and not read_manifest(folder)["provisional"]
 
     def why_missing(self) -> str:
-        name = ".".join(self._folder.parts[-3:])
+        name = ".".join(self.folder.parts[-3:])
         if self._version and self._version.load:
             return f"{name} has no undamaged version {self._version.load!r}."
         return f"{name} has not been computed for the current files, settings and taxasift."

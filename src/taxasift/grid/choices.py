@@ -1,7 +1,7 @@
 """The taxa that each selector keeps in each split, from as few fits as will do."""
 
 from collections import defaultdict
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from taxasift.grid.cells import OK, Cell, Outcome
 from taxasift.grid.costs import cost_of
@@ -29,6 +29,7 @@ class Choice:
     votes: list[int] = field(default_factory=list)
     seconds: float = 0.0
     skill: float = 0.0
+    n_available: int = 0
 
 
 @dataclass(frozen=True)
@@ -104,7 +105,8 @@ def _cut(request: _Request, ranking: Outcome, inner: Outcome | None) -> Choice:
             return Choice(outcome["status"], [])
     features, scores = ranking["features"][: inner["size"]], ranking["scores"][: inner["size"]]
     seconds = ranking["seconds"] + inner["seconds"]
-    return Choice(OK, features, scores, [1] * len(features), seconds, inner["skill"])
+    votes = [1] * len(features)
+    return Choice(OK, features, scores, votes, seconds, inner["skill"], ranking["n_available"])
 
 
 def _assemble(rule: str, members: list[Choice]) -> Choice:
@@ -116,5 +118,6 @@ def _assemble(rule: str, members: list[Choice]) -> Choice:
     if rule in ENSEMBLES:
         chosen = [member.features or [] for member in members]
         combined = combine(rule, chosen, [member.skill for member in members])
-        choice = Choice(OK, *combined, sum(member.seconds for member in members))
-    return choice if choice.features else Choice(KEPT_NOTHING, [], seconds=choice.seconds)
+        seconds = sum(member.seconds for member in members)
+        choice = Choice(OK, *combined, seconds, n_available=choice.n_available)
+    return choice if choice.features else replace(choice, status=KEPT_NOTHING)

@@ -4,7 +4,7 @@ import atexit
 import logging
 import warnings
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, partial
 from typing import Any
 
 from threadpoolctl import threadpool_limits
@@ -55,10 +55,11 @@ def compute_on_cluster(
         key = f"table-{pair.fingerprint}"
         _tables[address, pair.fingerprint] = client.submit(_Parcel(pair).open, key=key)
     table = _tables[address, pair.fingerprint]
+    submit = partial(client.submit, pure=False)
     futures = {
-        client.submit(_Parcel(cell).compute, table, code_version(), pure=False, priority=cell.cost): key
+        submit(_Parcel(cell).compute, table, code_version(), priority=cell.cost): key
         for key, cell in cells.items()
-    }  # fmt: skip
+    }
     for future in as_completed(futures, loop=client.loop):
         try:
             yield futures[future], future.result()

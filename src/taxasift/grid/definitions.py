@@ -143,7 +143,7 @@ def _check(recipe: Recipe) -> None:
     if recipe.use == CHAIN and any(step.use in (*ENSEMBLES, KEEP_ALL) for step in recipe.steps):
         raise InputError("the steps of a chain cannot be ensembles or 'none'.")
     for part in [recipe, *recipe.steps]:
-        estimator = build(part.sized(10) if part.size == "auto" else part)
+        estimator = build(part)
         if estimator is None:
             continue
         for needed in ("fit", "get_params", _NEEDED_METHOD[recipe.kind]):

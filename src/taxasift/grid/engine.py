@@ -2,9 +2,11 @@
 
 import os
 from collections.abc import Callable, Hashable, Iterator, Mapping
-from concurrent.futures import ThreadPoolExecutor, as_completed
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
+from queue import Empty, SimpleQueue
 from typing import Any, TypeVar
 
 from joblib import cpu_count
@@ -50,8 +52,14 @@ class Engine:
         pool = ThreadPoolExecutor(self.compute.workers or default_workers())
         try:
             names = {pool.submit(job): name for name, job in jobs.items()}
-            for future in as_completed(names):
-                yield names[future], future.result()
+            ended: SimpleQueue[Future] = SimpleQueue()
+            for future in names:
+                future.add_done_callback(ended.put)
+            while names:
+                # Ctrl-C does not end a wait on Windows, nor once some libraries are imported.
+                with suppress(Empty):
+                    future = ended.get(timeout=0.2)
+                    yield names.pop(future), future.result()
         finally:
             pool.shutdown(wait=False, cancel_futures=True)
 

@@ -28,6 +28,7 @@ def rank_taxa(pair: Pair, part: Part, selection: Selection, sizes: list[int]) ->
     order = selector.order_[: max(sizes) if sizes else selector.n_selected_]
     return {
         "features": fold.features[order].tolist(),
+        "n_available": len(fold.features),
         "scores": selector.scores_[order].tolist(),
         "seconds": time.thread_time() - started,
     }

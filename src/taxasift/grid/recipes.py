@@ -92,8 +92,8 @@ def build(recipe: Recipe, seed: int = 0, taxonomy: pd.DataFrame | None = None) -
     settings = {name: build(part, seed, taxonomy) for name, part in recipe.parts.items()}
     if recipe.use == CHAIN:
         settings["steps"] = [build(step, seed, taxonomy) for step in recipe.steps]
-    if recipe.size is not None and issubclass(make, TaxonSelector):
-        settings["n_features"] = None if recipe.size == "auto" else recipe.size
+    if isinstance(recipe.size, int):
+        settings["n_features"] = recipe.size
     context: dict[str, Any] = {"random_state": seed}
     if issubclass(make, TaxonSelector):
         context["task"] = recipe.task

@@ -21,8 +21,8 @@ class Selections:
     Attributes
     ----------
     fits : DataFrame
-        `transform, selector, repeat, fold, status, n_features, select_seconds`. `n_features` is
-        missing for the selector that keeps everything.
+        `transform, selector, repeat, fold, status, n_features, select_seconds, n_available`.
+        `n_features` is missing for the selector that keeps everything.
     features : DataFrame
         `transform, selector, repeat, fold, feature, rank, score, votes`, in the order of `fits`.
         `votes` is the number of an ensemble's members that chose the feature.
@@ -43,6 +43,7 @@ class Selections:
             status=[choice.status for choice in choices],
             n_features=[np.nan if c.features is None else len(c.features) for c in choices],
             select_seconds=[choice.seconds for choice in choices],
+            n_available=[choice.n_available for choice in choices],
         )
         sizes = [len(choice.scores) for choice in choices]
         features = fits.loc[fits.index.repeat(sizes), FIT].reset_index(drop=True)
@@ -56,7 +57,7 @@ class Selections:
         """For each outer split, each selector's features and status."""
         names, start = self.features["feature"].tolist(), 0
         by_part: dict[tuple[int, int], dict[Names, Choice]] = {}
-        for transform, selector, repeat, fold, status, size, seconds in self.fits.to_numpy():
+        for transform, selector, repeat, fold, status, size, seconds, _ in self.fits.to_numpy():
             features = None if np.isnan(size) else names[start : (start := start + int(size))]
             choice = Choice(status, features, seconds=seconds)
             by_part.setdefault((repeat, fold), {})[transform, selector] = choice

@@ -55,7 +55,8 @@ def runnable_workflows(
 ) -> tuple[dict[tuple[str, str, str], Workflow], pd.DataFrame]:
     """The workflows by name, and a table of what is left out. Refuses a grid with none."""
     selections, left_out = runnable_selections(pair, selection_plan)
-    workflows, first_with_counts = {}, {}
+    workflows = {}
+    first_with_counts: dict[tuple[str, ...], str] = {}
     for (transform_name, selector_name), selection in selections.items():
         transform, chain = selection.transform, build(selection.transform)
         for name, recipe in model_plan.models[pair.task].items():

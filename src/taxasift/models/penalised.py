@@ -86,4 +86,4 @@ def choose_penalty(
         losses.append(sum(loss(candidate, train, test) for train, test in splits))
         if len(losses) - np.argmin(losses) > _PATIENCE:
             break
-    return candidates[np.argmin(losses)]
+    return candidates[int(np.argmin(losses))]

@@ -27,7 +27,8 @@ class Scaling:
 
     @classmethod
     def learn(cls, X: Matrix) -> Self:
-        X = sparse.csc_array(X, dtype=np.float64)
+        X = sparse.csc_array(X, dtype=np.float64, copy=True)
+        X.sum_duplicates()
         low, high = dense(X.min(axis=0)).ravel(), dense(X.max(axis=0)).ravel()
         mean, variance = mean_variance_axis(X, axis=0)
         factor = np.divide(1, np.sqrt(variance), np.zeros_like(mean), where=high > low)
@@ -35,6 +36,7 @@ class Scaling:
 
     def apply(self, X: Matrix) -> sparse.csr_array:
         X = sparse.csr_array(X, dtype=np.float64, copy=True)
+        X.sum_duplicates()
         centred = np.flatnonzero(self.centre)
         if X[:, centred].nnz < X.shape[0] * len(centred):
             X = _store_zeros(X, centred)

@@ -6,7 +6,7 @@ from typing import Any
 
 from kedro.pipeline import Pipeline
 
-from taxasift.datasets import CommunityDataset, FilesDataset, Source, StageDataset
+from taxasift.datasets import FilesDataset, Source, StageDataset
 from taxasift.project.pairs import ResolvedStudy
 from taxasift.storage.digests import code_version, digest
 
@@ -53,9 +53,7 @@ class Lineage:
                 self._parameters[name] = digest(self._catalog.load(name))
             return self._parameters[name]
         dataset = self._catalog.get(name)
-        if isinstance(dataset, CommunityDataset) or hasattr(dataset, "source"):
-            return dataset.state()
-        return dataset.state() if isinstance(dataset, StageDataset) else self.key(name)
+        return dataset.state() if hasattr(dataset, "state") else self.key(name)
 
     def is_current(self, name: str) -> bool:
         """Whether running everything up to `name` again would change nothing."""

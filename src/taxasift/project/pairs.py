@@ -65,9 +65,10 @@ class ResolvedStudy:
         """The parameters as Kedro's nodes see them: the study's own, and `pairs` beside them."""
         nested: dict[str, dict[str, Any]] = {}
         for pair in self.pairs.values():
-            by_target = nested.setdefault(pair.curation.dataset, {})
-            by_target[pair.curation.name] = pair.model_dump(mode="json", exclude_unset=True)
-        return self.study.model_dump(mode="json") | {"pairs": nested}
+            nested.setdefault(pair.curation.dataset, {})[pair.curation.name] = pair
+        # Kedro would only give types to the parameters of the pipelines that were asked for.
+        typed = {"pairs": nested, "compute": self.study.compute, "report": self.study.report}
+        return self.study.model_dump(mode="json", exclude_unset=True) | typed
 
 
 def resolve_study(parameters: dict[str, Any]) -> ResolvedStudy:
@@ -104,8 +105,11 @@ def _pair(study: Study, dataset: str, block: DatasetBlock, name: str) -> PairSet
     inherited, given = _set_keys(block, SampleRules), _set_keys(own, Target)
     # A target's filters narrow the dataset's, so that excluded controls cannot slip back in.
     for key in inherited.keys() & given.keys():
-        if key in ("keep", "drop"):
+        if key == "keep":
             given[key] = inherited[key] | given[key]
+        elif key == "drop":
+            both = inherited[key] | given[key]
+            given[key] = {c: inherited[key].get(c, []) + given[key].get(c, []) for c in both}
         elif key == "drop_samples":
             given[key] = inherited[key] + given[key]
     try:

@@ -27,11 +27,17 @@ def check_inputs(
         catalog[f"{name}.community"].state()
     if "new_table" in selected.inputs():
         catalog["new_table"].load()
-    for name in sorted(strict.inputs()):
+    pinned = [
+        name for name in selected.datasets() if getattr(catalog.get(name), "is_pinned", False)
+    ]
+    for name in sorted({*strict.inputs(), *pinned}):
         dataset = catalog.get(name)
         is_stage = isinstance(dataset, StageDataset) and not isinstance(dataset, CommunityDataset)
         if is_stage and dataset.stored_folder() is None:
-            raise InputError(f"{dataset.why_missing()} {_remedy(name, everything, catalog)}")
+            remedy = (
+                f"List {dataset.folder}." if name in pinned else _remedy(name, everything, catalog)
+            )
+            raise InputError(f"{dataset.why_missing()} {remedy}")
     if study.study.compute.scheduler and "cells" in selected.inputs():
         from taxasift.grid.cluster import connect  # Dask is an optional extra
 

@@ -6,6 +6,8 @@ from the value farthest from zero. Every candidate split is then a prefix of a s
 other rows, and zeros are never visited.
 """
 
+from typing import Any
+
 from numba import njit
 
 ROW_BITS = 20
@@ -20,5 +22,6 @@ SPAN_SHIFT = 32
 SPAN_MASK = (1 << SPAN_SHIFT) - 1
 
 # Only called from other kernels, so numba need not compile Python wrappers for these.
-inner_kernel = njit(error_model="numpy", no_cpython_wrapper=True, no_cfunc_wrapper=True)
-kernel = njit(error_model="numpy", cache=True, nogil=True)
+_NO_WRAPPERS: dict[str, Any] = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+inner_kernel: Any = njit(error_model="numpy", **_NO_WRAPPERS)
+kernel: Any = njit(error_model="numpy", cache=True, nogil=True)

@@ -23,7 +23,8 @@ def random_bits(state: np.ndarray) -> int:
 
 @inner_kernel
 def value_of(entry: int, values: np.ndarray, origins: np.ndarray) -> float:
-    return float(values[origins[entry >> COLUMN_SHIFT] + (entry >> ROW_BITS & ROW_MASK)])
+    origin = origins[uint64(entry >> COLUMN_SHIFT)]
+    return float(values[uint64(origin + (entry >> ROW_BITS & ROW_MASK))])
 
 
 @inner_kernel
@@ -85,17 +86,21 @@ def draw_columns(
             to = end
             continue
 
-        low = high = value_of(entries[to], values, origins)
-        if end - to < n_rows:
-            low, high = min(low, 0.0), max(high, 0.0)
-        if end - to == n_rows or entries[end - 1] >> SIDE_SHIFT & 1:
-            for i in range(to, end):
-                value = value_of(entries[i], values, origins)
-                low, high = min(low, value), max(high, value)
+        negatives = end
+        while negatives > to and entries[negatives - 1] >> SIDE_SHIFT & 1:
+            negatives -= 1
+        # Each side starts with its extreme. Without a side, the extreme is 0 or the other's end.
+        high = low = 0.0 if end - to < n_rows else value_of(entries[end - 1], values, origins)
+        if negatives > to:
+            high = value_of(entries[to], values, origins)
+        if negatives < end:
+            low = value_of(entries[negatives], values, origins)
         cut = low + (high - low) * (random_bits(state) / 2.0**32)
         cuts[entries[to] >> COLUMN_SHIFT] = cut
-        for i in range(uint64(to), uint64(end)):
-            entry = entries[i]
-            entries[uint64(to)] = entry & ~(ROW_MASK << ROW_BITS)
-            to += (value_of(entry, values, origins) > cut) == (cut >= 0)
+        first, stop = (to, negatives) if cut >= 0 else (negatives, end)
+        for i in range(uint64(first), uint64(stop)):
+            if (value_of(entries[i], values, origins) > cut) != (cut >= 0):
+                break
+            entries[uint64(to)] = entries[i] & ~(ROW_MASK << ROW_BITS)
+            to += 1
     return to

@@ -18,9 +18,10 @@ from taxasift.trees.gathering import (
 from taxasift.trees.scanning import BLOCK, best_split, pack_rows
 
 # A node shortens its list once it has under this share of the list's rows, provided that its
-# subtree is expected to read the list more than this many times.
-_SHORTEN_BELOW = 0.75
-_READS_WORTH_A_COPY = 4.0
+# subtree is expected to read the list more than this many times. A list that columns are drawn
+# from also needs an index, so it is made less readily.
+_SHARE_AND_READS = (0.75, 4.0)
+_SHARE_AND_READS_WITH_INDEX = (0.55, 8.0)
 
 
 @inner_kernel
@@ -125,6 +126,7 @@ def grow_trees(
     order, packed = integers[:n_samples], integers[n_samples : 2 * n_samples]
     sums = integers[2 * n_samples : 3 * n_samples + BLOCK]
     draws_at_nodes = n_drawn < n_columns or random_cuts
+    least_share, least_reads = _SHARE_AND_READS_WITH_INDEX if draws_at_nodes else _SHARE_AND_READS
     n_nodes = 0
     for tree in range(len(roots)):
         target, weight = targets[tree % len(targets)], weights[tree % len(weights)]
@@ -154,8 +156,8 @@ def grow_trees(
                 member[row] = 1
             total = pack_rows(rows, target, weight, packed)
             if (
-                n_rows < _SHORTEN_BELOW * listed
-                and n_rows * n_drawn > _READS_WORTH_A_COPY * n_columns
+                n_rows < least_share * listed
+                and n_rows * n_drawn > least_reads * n_columns
                 and (depth > 0 or draws_at_nodes)
                 and end + 2 * (end - first) < len(entries)
                 and 2 * end_span - first_span < len(spans)

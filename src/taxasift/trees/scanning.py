@@ -40,7 +40,7 @@ def pack_rows(rows: np.ndarray, target: np.ndarray, weight: np.ndarray, packed: 
 
 
 @inner_kernel
-def _gain(summed: int, total: int) -> float:
+def _gain(summed: int, total: int) -> np.float32:
     """The fall in squared error, up to a factor per node; negative where one part is empty."""
     inside = int32(summed)
     product = float32(inside) * float32(int32(total - inside))
@@ -51,7 +51,7 @@ def _gain(summed: int, total: int) -> float:
 @inner_kernel
 def best_possible_gain(
     rows: np.ndarray, target: np.ndarray, packed: np.ndarray, total: int
-) -> float:
+) -> np.float32:
     """The gain from splitting on the target itself, which no column can beat."""
     best = float32(0)
     for row in rows:
@@ -162,7 +162,7 @@ def best_split(
 
     `gain_bits` views `gains` as integers, whose maximum compiles to vector instructions.
     """
-    enough = np.inf
+    enough = float32(np.inf)
     if many_classes:
         for label in range(by_class.shape[1]):
             by_class[0, label] = 0

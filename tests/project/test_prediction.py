@@ -1,0 +1,45 @@
+import pandas as pd
+import pytest
+
+from taxasift.answer import load_model
+
+PREDICT = ("--pipelines", "prediction", "--params")
+
+
+@pytest.fixture
+def new_counts(finished):
+    """Five samples, with taxa in rows and in another order."""
+    counts = pd.read_csv(finished.root / "data/01_raw/counts.csv", index_col=0).iloc[:5]
+    counts.T.iloc[::-1].to_csv(finished.root / "new.tsv", sep="\t")
+    return counts
+
+
+def test_the_pipeline_scores_new_samples_and_equals_the_model_in_python(finished, new_counts):
+    finished.run(*PREDICT, "prediction.counts=new.tsv,prediction.metadata=data/01_raw/metadata.csv")
+    predicted = finished.table("new_samples").query("target == 'ph'")
+    model = load_model(finished.root / "data/06_models/lakes/ph/model")
+    expected = model.predict(new_counts)["predicted"].tolist()
+    assert predicted["predicted"].astype(float).tolist() == pytest.approx(expected)
+    scores = finished.table("new_samples_scores").set_index("target")
+    assert scores["samples"].tolist() == [5, 5] and scores.at["status", "accuracy"] == 1
+
+
+@pytest.mark.usefixtures("new_counts")
+def test_predictions_are_withdrawn_only_when_their_model_changes(finished):
+    finished.run(*PREDICT, "prediction.counts=new.tsv", "--namespaces", "lakes.ph")
+    finished.run()
+    assert finished.table("new_samples")["target"].tolist() == ["ph"] * 5
+    finished.run("--params", "validation.seed=1", "--pipelines", "data_curation")
+    assert not (finished.root / "data/08_reporting/new_samples.csv").exists()
+
+
+def test_a_table_of_other_taxa_is_refused(finished, new_counts):
+    new_counts.add_prefix("ASV_").to_csv(finished.root / "new.csv")
+    assert "ASV_taxon_001" in finished.refusal(*PREDICT, "prediction.counts=new.csv")
+
+
+@pytest.mark.usefixtures("new_counts")
+def test_a_model_of_other_settings_is_not_used(finished):
+    assert "`kedro run` first" in finished.refusal(
+        *PREDICT, "prediction.counts=new.tsv,validation.seed=1"
+    )

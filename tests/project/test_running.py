@@ -1,0 +1,93 @@
+"""The ways in which a study is run."""
+
+import pandas as pd
+import yaml
+
+from taxasift.workspace.creating import create_workspace
+from tests.workspaces import Workspace
+
+W = ["dataset", "target", "transform", "selector", "model"]
+COLUMNS = {
+    "curation": ["dataset", "target", "samples", "features", "reads"],
+    "scores": [*W, "repeat", "fold", "status", "n_features", "select_seconds", "fit_seconds"],
+    "predictions": [*W, "repeat", "fold", "sample", "observed", "predicted"],
+    "summary": [*W, "metric", "estimate", "low", "high", "p_value"],
+    "taxa": "dataset target taxon lineage frequency importance effect top_class q_value".split(),  # noqa: SIM905
+}
+
+
+def test_a_run_leaves_the_promised_files(finished):
+    for name, columns in COLUMNS.items():
+        assert finished.table(name).columns[: len(columns)].tolist() == columns
+    scores, summary = finished.table("scores"), finished.table("summary")
+    assert len(scores) == 2 * 2 * 3 and (scores["status"] == "ok").all()
+    assert summary["metric"].tolist() == ["r2", "f1"] and (summary["p_value"] < 0.05).all()
+    metadata = pd.read_csv(finished.root / "data/01_raw/metadata.csv", index_col=0)
+    predictions = finished.table("predictions").query("target == 'status'")
+    assert predictions["observed"].tolist() == metadata["status"][predictions["sample"]].tolist()
+    assert "lakes" in (finished.root / "data/08_reporting/report.html").read_text("utf-8")
+
+
+def test_the_stages_one_by_one_equal_a_whole_run(fresh, finished):
+    fresh.run("--pipelines", "data_curation")
+    assert len(fresh.table("curation")) == 2 and fresh.table("scores").empty
+    for stage in ("feature_selection", "modelling", "reporting"):
+        fresh.run("--pipelines", stage, "--params", "compute.workers=1")
+    assert fresh.results() == finished.results()
+
+
+def test_a_rerun_computes_and_stores_nothing(finished):
+    stored = set(finished.root.glob("data/**/*"))
+    assert "Recommended" in finished.run()
+    assert set(finished.root.glob("data/**/*")) == stored
+
+
+def test_a_new_target_leaves_the_others_alone_and_the_file_is_not_read_again(finished):
+    target = {
+        "column": "ph",
+        "bins": 2,
+        "validation": {"holdout": 0.3},
+        "grid": {"models": ["svm"]},
+    }
+    finished.edit(lambda study: study["datasets"]["lakes"]["targets"].update(acid=target))
+    finished.run()
+    assert (
+        len(finished.versions("lakes/community")) == len(finished.versions("lakes/ph/trials")) == 1
+    )
+    acid = finished.table("scores").query("target == 'acid'")
+    assert acid[["model", "fold"]].to_numpy().tolist() == [["svm", 0]] * 2
+
+
+def test_env_and_params_choose_the_pairs(fresh):
+    local = fresh.root / "conf/local/parameters.yml"
+    study = yaml.safe_load(local.read_text())
+    study["datasets"] = {"ponds": study["datasets"]["lakes"] | {"targets": {}}}
+    (fresh.root / "conf/other").mkdir()
+    (fresh.root / "conf/other/parameters.yml").write_text(yaml.safe_dump(study))
+    extra = "datasets.ponds.targets.acidity.column=ph"
+    fresh.run("--env", "other", "--params", extra, "--pipelines", "data_curation")
+    assert fresh.table("curation")[["dataset", "target"]].to_numpy().tolist() == [
+        ["ponds", "acidity"]
+    ]
+
+
+def test_without_datasets_the_demo_says_that_it_is_simulated(tmp_path):
+    create_workspace(tmp_path)
+    demo = Workspace(tmp_path)
+    output = demo.run("--params", "grid.selectors=f_test,grid.models=gradient_boosting")
+    assert "SIMULATED" in output
+    assert demo.table("summary")["recommended"].tolist() == [True, True]
+
+
+def test_a_pair_without_a_successful_cell_fails_the_run_until_the_cause_is_gone(finished):
+    (cause := finished.root / "cause").touch()
+    broken = {"use": "tests.own_methods.Broken", "while_exists": str(cause)}
+    finished.edit(lambda study: study.update(methods={"models": {"flaky": broken}}))
+    arguments = ("--params", "datasets.lakes.targets.ph.grid.models=flaky")
+    result = finished.attempt(*arguments)
+    assert result.exit_code == 1 and "lakes.ph: no cell succeeded" in result.output
+    assert finished.table("scores")["status"].str.contains("on purpose").sum() == 6
+    cause.unlink()
+    finished.run(*arguments)
+    assert (finished.table("scores")["status"] == "ok").all()
+    assert finished.table("summary")["estimate"].notna().all()

@@ -1,0 +1,93 @@
+"""The ways in which stock versioning gives a wrong answer with exit code 0."""
+
+import pandas as pd
+
+from taxasift.storage import digests
+
+ONLY_PH = ("--namespaces", "lakes.ph")
+
+
+def drop_ten_samples(workspace):
+    path = workspace.root / "data/01_raw/counts.csv"
+    pd.read_csv(path, index_col=0).iloc[10:].to_csv(path)
+
+
+def test_only_missing_outputs_notices_a_changed_parameter(finished):
+    finished.run("--only-missing-outputs", "--params", "validation.folds=2", *ONLY_PH)
+    assert finished.table("scores")[["target", "fold"]].drop_duplicates().to_numpy().tolist() == [
+        ["ph", 0],
+        ["ph", 1],
+    ]
+
+
+def test_only_missing_outputs_notices_a_changed_file(finished):
+    drop_ten_samples(finished)
+    finished.run("--only-missing-outputs", *ONLY_PH)
+    assert finished.table("predictions")["sample"].nunique() == 50
+
+
+def test_a_truncated_version_is_never_loaded(finished):
+    expected = finished.results()
+    for dataset in ("lakes/community", "lakes/ph/selections"):
+        path = next(finished.versions(dataset)[-1].rglob("*.parquet"))
+        path.write_bytes(path.read_bytes()[:200])
+    assert "feature_selection" in finished.refusal("--pipelines", "modelling")
+    finished.run()
+    assert finished.results() == expected
+
+
+def test_modelling_refuses_an_old_selection_for_new_data(finished):
+    drop_ten_samples(finished)
+    finished.run("--pipelines", "data_curation")
+    assert finished.table("scores").empty
+    assert "`kedro run --pipelines feature_selection` first" in finished.refusal(
+        "--pipelines", "modelling"
+    )
+
+
+def test_two_runs_at_once_each_report_their_own_results(fresh):
+    runs = {
+        model: fresh.start(*ONLY_PH, "--params", f"grid.models={model}")
+        for model in ("svm", "adaboost")
+    }
+    outputs = {model: process.communicate()[0] for model, process in runs.items()}
+    assert [process.returncode for process in runs.values()] == [0, 0], outputs
+    assert "adaboost" not in outputs["svm"] and "svm" not in outputs["adaboost"]
+    tables = ("scores", "predictions", "summary")
+    assert len({model for name in tables for model in fresh.table(name)["model"]}) == 1
+
+
+def test_a_report_names_the_pairs_that_have_not_run(fresh):
+    fresh.run(*ONLY_PH)
+    assert "No results yet for the current data and settings: lakes.status" in fresh.run(
+        "--pipelines", "reporting"
+    )
+    assert fresh.table("summary")["target"].tolist() == ["ph"]
+
+
+def test_a_removed_pair_leaves_every_output_but_the_users_own_files_stay(finished):
+    (notes := finished.root / "data/08_reporting/notes.txt").write_text("status")
+    finished.edit(lambda study: study["datasets"]["lakes"]["targets"].pop("status"))
+    finished.run()
+    published = finished.published()
+    assert published.pop(notes) == b"status"
+    assert not [
+        p for p, text in published.items() if b"state_1" in text or "status" in p.parent.name
+    ]
+
+
+def test_an_upgrade_makes_every_result_stale(finished, monkeypatch):
+    monkeypatch.setattr(digests, "version", lambda library: "a later one")
+    digests.code_version.cache_clear()
+    try:
+        assert "data_curation" in finished.refusal("--pipelines", "modelling")
+    finally:
+        digests.code_version.cache_clear()
+
+
+def test_a_pinned_version_decides_what_lies_downstream(finished):
+    three_folds = finished.versions("lakes/ph/splits")[0].name
+    arguments = (*ONLY_PH, "--params", "validation.folds=2")
+    finished.run(*arguments, "--load-versions", f"lakes.ph.splits:{three_folds}")
+    assert finished.table("scores")["fold"].max() == 2
+    assert "has not been computed" in finished.refusal(*arguments, "--pipelines", "modelling")

@@ -1,0 +1,40 @@
+"""Imports go one way, and the science knows nothing of Kedro."""
+
+import ast
+from pathlib import Path
+
+import taxasift
+
+PACKAGE = Path(taxasift.__file__).parent
+
+# A module or package may import only those listed before it.
+SCIENCE = """
+    errors types terminal matrices splitting table kernels fitting storage pair simulation config
+    io curation trees models transforms selectors evaluation grid answer report workspace
+""".split()  # noqa: SIM905
+KEDRO_LAYER = ["datasets", "project", "pipelines", "pipeline_registry", "settings", "cli"]
+
+
+def imports_by_part():
+    for path in PACKAGE.rglob("*.py"):
+        part = path.relative_to(PACKAGE).parts[0].removesuffix(".py")
+        for node in ast.walk(ast.parse(path.read_text("utf-8"))):
+            if isinstance(node, ast.Import):
+                yield from ((part, alias.name) for alias in node.names)
+            elif isinstance(node, ast.ImportFrom):
+                yield from ((part, f"{node.module}.{alias.name}") for alias in node.names)
+
+
+def test_the_science_imports_no_kedro():
+    importers = {part for part, module in imports_by_part() if module.startswith("kedro")}
+    assert importers and importers <= set(KEDRO_LAYER)
+
+
+def test_imports_go_one_way():
+    order = ["__version__", "__init__", *SCIENCE, *KEDRO_LAYER]
+    upward = {
+        (part, module)
+        for part, module in imports_by_part()
+        if module.startswith("taxasift.") and order.index(module.split(".")[1]) > order.index(part)
+    }
+    assert not upward
