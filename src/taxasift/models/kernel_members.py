@@ -16,7 +16,7 @@ _MOST_FOCUSED = 1000
 # A taxon seen once or twice correlates with any outlying target.
 _LEAST_PREVALENCE = 3
 # Smaller squared distances between unit vectors, and variances of roots, are rounding noise.
-_NOISE = 1e-12
+_NOISE = 1e-9
 
 
 class CommunityRidge:

@@ -3,11 +3,12 @@
 from typing import Any, ClassVar, Self
 
 import numpy as np
+from scipy.special import softmax
 from sklearn.base import ClassifierMixin, RegressorMixin, is_classifier
 from sklearn.utils import Tags, check_consistent_length
 
 from taxasift.models.base import Model
-from taxasift.models.member_weights import learn_weights, log_probabilities
+from taxasift.models.member_weights import learn_weights
 from taxasift.models.members import Lesson, Member, Samples
 from taxasift.splitting import k_fold
 from taxasift.types import Matrix
@@ -59,15 +60,15 @@ class Stack(Model):
         prior = np.array([share for _, share in members.values()])
         # Samples of one group are worth more than one sample, and less than their number.
         evidence = np.sqrt(len(y) * n_groups)
-        weights = learn_weights(held_out, outputs, prior, evidence, classifies)
+        weights, self.intercepts_ = learn_weights(held_out, outputs, prior, evidence, classifies)
         self.weights_ = dict(zip(members, weights.tolist(), strict=True))
         self.mean_ = outputs.mean(axis=0)
         return self
 
-    def _departures(self, X: Matrix, totals: Any) -> np.ndarray:
+    def _blended(self, X: Matrix, totals: Any) -> np.ndarray:
         samples = Samples.of(self._check_new_data(X), totals, type(self).__name__)
         each = [member.predict(samples) - self.mean_ for member in self.members_.values()]
-        return np.tensordot(list(self.weights_.values()), each, 1)
+        return np.tensordot(list(self.weights_.values()), each, 1) + self.intercepts_
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
@@ -84,7 +85,7 @@ class StackRegressor(RegressorMixin, Stack):
         return y, y[:, None]
 
     def predict(self, X: Matrix, totals: Any = None) -> np.ndarray:
-        return (self._departures(X, totals) + self.mean_)[:, 0] * self.scale_ + self.centre_
+        return self._blended(X, totals)[:, 0] * self.scale_ + self.centre_
 
 
 class StackClassifier(ClassifierMixin, Stack):
@@ -100,7 +101,7 @@ class StackClassifier(ClassifierMixin, Stack):
         return y, np.eye(len(self.classes_))[y]
 
     def predict_proba(self, X: Matrix, totals: Any = None) -> np.ndarray:
-        return np.exp(log_probabilities(self._departures(X, totals), self.mean_))
+        return softmax(self._blended(X, totals), axis=1)
 
     def predict(self, X: Matrix, totals: Any = None) -> np.ndarray:
         merit = self.predict_proba(X, totals) / (self.mean_ if self.balance_classes else 1)
