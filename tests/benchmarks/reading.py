@@ -60,7 +60,11 @@ def _measure(read, source):
 
 
 def measure(read, source):
-    """CPU seconds, the process's peak megabytes, and the sum of the counts."""
+    """CPU seconds, peak megabytes and the sum of the counts, from the quickest of three runs."""
+    return min(_in_fresh_process(read, source) for _ in range(3))
+
+
+def _in_fresh_process(read, source):
     with multiprocessing.get_context("spawn").Pool(1) as pool:
         return pool.apply_async(_measure, (read, source)).get(PATIENCE)
 

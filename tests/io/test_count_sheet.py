@@ -112,6 +112,8 @@ def test_what_is_no_count_is_refused_with_its_place(tmp_path, text, cell):
         ("id\tS1\tS2\na\t1,5\t2\nb\t2.5\t1\n", "mixes decimal points and commas"),
         ("id;S1;S2\na;1.234;20\nb;850;1\n", "'1.234' could hold"),
         ("id\tS1\tS2\na\t1,234\t20\nb\t850\t1\n", "'1,234' could hold"),
+        ("id,S1,S2,S3\nant,1,2,3\nbee,x,x,1\n", "'x' in row 3"),
+        ("id,ant,bee\nS1,1,<1\nS2,4,<1\nS3,4,1\n", "'<1' in row 2"),
         ("id,site\nS1,a\nS2,b\n", "no columns of counts"),
     ],
 )

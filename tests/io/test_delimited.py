@@ -74,7 +74,9 @@ def test_ways_of_saving_change_nothing(tmp_path, saving):
     assert_clean(read(tmp_path, metadata=save(METADATA)))
 
 
-@pytest.mark.parametrize("header", ["ph", ",ph", "Survey\nid,ph", "Survey\n\n,ph", "id,ph,,"])
+@pytest.mark.parametrize(
+    "header", ["ph", ",ph", "Survey\nid,ph", "Survey\n\n,ph", "id,ph,,", "By,AB\nOn,Monday\nid,ph"]
+)
 def test_a_sheet_of_one_variable(tmp_path, header):
     assert_clean(read(tmp_path, metadata=header + "\nS1,5\nS2,6.25\nS3,7.5\n"))
 

@@ -201,7 +201,7 @@ def test_another_qiime_artifact_is_refused(tmp_path):
         ("bytes of text", 30, "c.zip", FORMATS["c.zip"]),
         ("bytes when unpacked", 100, "c.rds", FORMATS["matrix.rds"]),
         ("bytes when unpacked", len(FORMATS["c.XLSX"]), "c.xlsx", FORMATS["c.XLSX"]),
-        ("characters in one line", 100, "c.csv", "a" * 300_000),
+        ("characters in one line", 100, "c.csv", "a" * 2**21),
         ("rows", 3, "c.csv", ROWS),
         ("rows", 3, "c.biom", FORMATS["hdf5.biom"]),
         ("rows", 2, "c.parquet", FORMATS["c.parquet"]),

@@ -22,7 +22,8 @@ def table_from_sheet(
     sheet = _without_footnotes(sheet, file, remarks)
     number = is_count(sheet.body.texts)
     word = ~number & ~is_empty(sheet.body.texts)
-    is_text = sheet.body.count(word, axis=0) > sheet.body.count(number, axis=0)
+    n_words, n_numbers = sheet.body.count(word, axis=0), sheet.body.count(number, axis=0)
+    is_text = n_words > n_numbers
     id_columns = row_name_columns(sheet, is_text, file, clues)
     rows = _joined(sheet.body.columns(id_columns).text().T)
     # A row of units or remarks has neither an ID nor a number.
@@ -41,13 +42,16 @@ def table_from_sheet(
     hint = _layout_hint(sheet.names[id_columns[0]], columns[is_text])
     in_rows = samples_are_rows(rows, columns[~is_text], file, clues, hint)
     numeric = body.columns(np.flatnonzero(~is_text)) if is_text.any() else body
-    is_text_row = numeric.count(word, axis=1) > np.maximum(numeric.count(number, axis=1), 1)
+    in_row, in_column = numeric.count(number, axis=1), n_numbers[others]
+    # A line with more than a few numbers is counts with faults, which must not be set aside.
+    is_text_row = numeric.count(word, axis=1) > np.maximum(9 * in_row, 1)
+    is_text &= (n_words[others] > 9 * in_column) | is_named(columns, known.TAXONOMY)
     if in_rows:
-        aside_rows = _about_taxa(rows, _at_the_ends(is_text_row), numeric.count(number, 1), clues)
+        aside_rows = _about_taxa(rows, _at_the_ends(is_text_row), in_row, clues)
         aside_columns = _about_samples(columns, is_text, file, sources, clues)
     else:
         aside_rows = _about_samples(rows, is_text_row, file, sources, clues)
-        aside_columns = _about_taxa(columns, is_text, body.count(number, 0), clues)
+        aside_columns = _about_taxa(columns, is_text, in_column, clues)
     for aside in (rows[aside_rows], columns[aside_columns]):
         if len(shown := aside[~is_named(aside, known.TAXONOMY)]):
             remarks.notes.append(f"Not read as counts: {quote_some(shown, 10)}.")
@@ -137,7 +141,7 @@ def _about_samples(
     is_taxon = looks_like(names, known.TAXON_LIKE) | names.isin(clues.known_taxa(names))
     variables = [name.lower() for name in clues.variables if name and not name.isdigit()]
     aside |= names.str.lower().isin(variables) & ~is_taxon
-    if (is_text | aside).any() and not is_text.all() and is_taxon[~is_text].mean() > 0.5:
+    if (is_text | aside).any() and is_taxon.sum() > (~is_text).sum() / 2:
         is_leftover = looks_like(names, "(?i)un(assigned|classified|known|mapped)|others?$")
         return aside | _at_the_ends(~is_taxon & (is_text | ~is_leftover))
     return aside | _at_the_ends((is_text & ~is_taxon) | aside)

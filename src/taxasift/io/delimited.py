@@ -17,7 +17,7 @@ from taxasift.errors import InputError
 from taxasift.io.cells import Cells, trimmed
 from taxasift.io.limits import LIMITS, check_limit
 
-BLOCK = 2**18
+BLOCK = 2**20
 _ZERO = re.compile(r' ?("?)(0([.,]0*)?([eE]\+0+)?|NA)?\1')
 
 
@@ -28,7 +28,7 @@ def read_delimited(stream: IO[bytes], file: SourceFile) -> Cells:
 
 def _cells(blocks: Iterator[str], file: SourceFile) -> Cells:
     # A DADA2 header alone can fill a block.
-    first = "".join(islice(blocks, 6)) or "\n"
+    first = "".join(islice(blocks, 4)) or "\n"
     lines = [line for line in first.split("\n", 200)[:200] if line.strip()]
     # Of the comments, only the last can be a header.
     n_comments = next((at for at, line in enumerate(lines) if not line.startswith("#")), 0)

@@ -77,7 +77,11 @@ def _header_row(cells: Cells, filled: np.ndarray) -> int:
     if len(used) > 2:
         spans += head.lengths == np.median(head.lengths) - 1
     starts_with_id = is_named(head.columns(used[:1]).text()[:, 0], ANY_ID) & (spans > 0)
-    top = int(np.argmax((2 * spans > head_used.codes.shape[1]) | starts_with_id))
+    is_wide = 2 * spans > head_used.codes.shape[1]
+    top = int(np.argmax(is_wide | starts_with_id))
+    # Export details above a narrow table are as wide as it is, but do not name its IDs.
+    if (named := (is_wide & starts_with_id)[top : top + 12]).any():
+        top += int(named.argmax())
 
     number = is_number(cells.texts)
     word = ~number & ~is_empty(cells.texts)
@@ -86,11 +90,9 @@ def _header_row(cells: Cells, filled: np.ndarray) -> int:
     is_words = (numeric.count(number, 1) == 0) & (numeric.count(word, 1) > 0)
     while top + 2 < len(head.lines):
         this, below = head.rows([top, top + 1]).columns(slice(0, 5000)).text()
-        names_ids = is_named([this[0], below[0]], ANY_ID)
         is_remark = this[0].startswith("#") or head.lines[top + 1] > head.lines[top] + 1
         is_fuller = len(set(below[1:]) - {""}) > len(set(this[1:]) - {""})
-        is_better = names_ids[1] or (is_words[top + 1] and (is_remark or is_fuller))
-        if names_ids[0] or not is_better:
+        if starts_with_id[top] or not (is_words[top + 1] and (is_remark or is_fuller)):
             break
         top += 1
     # R leaves out the corner, so its header for one column of values is a single cell.

@@ -43,7 +43,7 @@ ABOUT_A_TAXON = (
 )
 
 # These match the start of an ID as it is written.
-LINEAGE_ID = r"([a-zA-Z]|sk|D_\d+)__|[^;|]+[;|][^;|]*[;|]"
+LINEAGE_ID = r"([a-zA-Z]|sk|D_\d+)__|[^;|]+[;|](__|[^;|]*[;|])"
 TAXON_LIKE = rf"{LINEAGE_ID}|[ACGTN]{{30}}|[0-9a-f]{{32}}$|(?i:(z?otu|asv|esv|taxa|taxon)[_. -]?\d)"
 
 

@@ -93,7 +93,8 @@ def samples_are_rows(
         other = "the trained model" if clues.taxa else "the metadata"
         raise InputError(
             f"{file} shares no IDs with {other}. {sides}, while {other} has "
-            f"{quote_some(known, 3)}. Spell the IDs alike, or cut them with `id_pattern`."
+            f"{quote_some(known, 3)}. Spell the IDs alike, or cut them with `id_pattern`. "
+            "A metadata file with samples in its columns needs `samples_in: columns`."
         )
     raise InputError(
         f"{file}: the IDs do not show whether samples are rows or columns. {sides}. "
