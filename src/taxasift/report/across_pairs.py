@@ -4,7 +4,7 @@ import pandas as pd
 
 from taxasift.answer.results import PairResults
 from taxasift.config.study import Report
-from taxasift.evaluation.ranking import pairwise_tests
+from taxasift.evaluation.ranking import mean_ranks, pairwise_tests
 from taxasift.grid.workflows import WORKFLOW
 
 # The number of tests grows with the square of this.
@@ -25,8 +25,22 @@ def all_scores(results: list[PairResults]) -> pd.DataFrame:
     return pd.concat(boards, ignore_index=True) if boards else pd.DataFrame(columns=_COLUMNS)
 
 
+def shared_scores(scores: pd.DataFrame) -> pd.DataFrame:
+    """The rows that can be ranked across pairs, whose grids may differ.
+
+    A workflow that one pair alone ran, or a pair in which all failed, would rank high by default.
+    """
+    scores = scores[scores["pair"].isin(scores.loc[scores["score"].notna(), "pair"])]
+    return scores[scores.duplicated(["task", *WORKFLOW], keep=False)]
+
+
+def workflow_ranks(scores: pd.DataFrame) -> pd.DataFrame:
+    return mean_ranks(shared_scores(scores))
+
+
 def rank_tests(scores: pd.DataFrame, report: Report) -> pd.DataFrame:
     """Tests between every two workflows, for each task that has at most MOST_TESTED."""
+    scores = shared_scores(scores)
     n_workflows = scores.drop_duplicates(["task", *WORKFLOW])["task"].value_counts()
     tasks = n_workflows.index[n_workflows <= MOST_TESTED]
     return pairwise_tests(scores[scores["task"].isin(tasks)], report.rank_test)

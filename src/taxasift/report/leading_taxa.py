@@ -12,26 +12,30 @@ _PLACEHOLDER = re.compile(
     r"(?i)uncultured|unidentified|unclassified|metagenome|^sp\.?$|^bacterium$"
 )
 _SEQUENCE = re.compile(r"(?i)[ACGTUN]{30,}")
+_PROPER_NAME = re.compile(r"\[?[A-Z][a-z]{2}")
 _HASH = re.compile(r"[0-9a-f]{32,}")
 
 
 def leading_taxa(taxa: pd.DataFrame, most: int, rank: str = "") -> pd.DataFrame:
     """Confirmed taxa first, each kind in order of how often it was selected, with a `name`."""
     rows = taxa[taxa["rank"] == rank].sort_values("confirmed", ascending=False, kind="stable")
-    rows = rows.head(most).reset_index(drop=True)
-    return rows.assign(name=list(map(taxon_name, rows["taxon"], rows["lineage"])))
+    return with_names(rows.head(most).reset_index(drop=True))
+
+
+def with_names(taxa: pd.DataFrame) -> pd.DataFrame:
+    return taxa.assign(name=list(map(taxon_name, taxa["taxon"], taxa["lineage"])))
 
 
 def taxon_name(taxon: str, lineage: str) -> str:
     """The narrowest telling name in the lineage, and enough of the ID to find the taxon."""
     names = [name for name in lineage.split("; ") if name and not _PLACEHOLDER.search(name)]
     if not names:
-        return _short_id(taxon, 44)
-    # Some databases give a species by its epithet alone.
-    name = " ".join(names[-2:]) if names[-1][0].islower() else names[-1]
-    name = shorten(name.replace("_", " "), 36)
+        return short_id(taxon, 44)
+    # A species epithet or a strain's code says little without the rank above it.
+    name = " ".join(names[-1 if _PROPER_NAME.match(names[-1]) else -2 :]).replace("_", " ")
+    name = shorten(name, 36, tail=0)
     is_named_by_id = taxon.endswith(names[-1]) and not _SEQUENCE.fullmatch(taxon)
-    return name if is_named_by_id else f"{name} ({_short_id(taxon, 18)})"
+    return name if is_named_by_id else f"{name} ({short_id(taxon, 18)})"
 
 
 def effect_meaning(pair: Pair) -> str:
@@ -43,8 +47,9 @@ def effect_meaning(pair: Pair) -> str:
     return "in its top class over the rest"
 
 
-def _short_id(taxon: str, most: int) -> str:
+def short_id(taxon: str, most: int) -> str:
+    """An ID in at most that many characters."""
     if _SEQUENCE.fullmatch(taxon):
         # Amplicons begin and end alike, so only a checksum tells them apart.
-        return f"{taxon[:8]}…{zlib.crc32(taxon.encode()) % 16**5:05x}"
+        return f"seq {zlib.crc32(taxon.encode()) % 16**6:06x}"
     return f"{taxon[:8]}…" if _HASH.fullmatch(taxon) else shorten(taxon, most)

@@ -8,9 +8,9 @@ from taxasift.answer.concluding import TAXA_COLUMNS
 from taxasift.answer.new_samples import NewSamples
 from taxasift.answer.results import PairResults
 from taxasift.config.study import Report
-from taxasift.evaluation.ranking import mean_ranks
 from taxasift.grid.workflows import WORKFLOW
-from taxasift.report.across_pairs import all_scores, rank_tests
+from taxasift.report.across_pairs import all_scores, rank_tests, workflow_ranks
+from taxasift.report.leading_taxa import with_names
 from taxasift.report.spreadsheets import csv_bytes
 from taxasift.report.workflows import full_names
 
@@ -28,7 +28,7 @@ _PROMISED = {
     ],
     "predictions": [*WORKFLOW, "repeat", "fold", "sample", "observed", "predicted"],
     "summary": [*WORKFLOW, "metric", "estimate", "low", "high", "p_value"],
-    "taxa": TAXA_COLUMNS,
+    "taxa": [*TAXA_COLUMNS, "name"],
 }
 
 
@@ -43,7 +43,7 @@ def table_files(results: list[PairResults], report: Report) -> dict[str, bytes]:
     }
     if len(results) > 1:
         scores = all_scores(results)
-        across = {"ranks.csv": mean_ranks(scores), "rank_tests.csv": rank_tests(scores, report)}
+        across = {"ranks.csv": workflow_ranks(scores), "rank_tests.csv": rank_tests(scores, report)}
         files |= {name: csv_bytes(table) for name, table in across.items() if len(table)}
     return files
 
@@ -93,8 +93,9 @@ def _tables(results: PairResults) -> Iterator[tuple[str, pd.DataFrame]]:
         yield "left_out", results.trials.left_out
     if (answer := results.answer) is not None:
         yield "summary", _summary(results)
-        for name in ("leaderboard", "controls", "taxa", "stability", "overlap"):
+        for name in ("leaderboard", "controls", "stability", "overlap"):
             yield name, getattr(answer, name)
+        yield "taxa", with_names(answer.taxa)
     if results.optimism is not None:
         yield "optimistic_select_then_split", results.optimism.scores
 
@@ -103,7 +104,9 @@ def _summary(results: PairResults) -> pd.DataFrame:
     """The workflow's columns stay empty where nothing is recommended."""
     assert results.answer is not None
     verdict, board = results.answer.verdict, results.answer.leaderboard
-    row = dict(zip(WORKFLOW, verdict.best, strict=True)) if verdict.recommended else {}
+    row: dict[str, object] = (
+        dict(zip(WORKFLOW, verdict.best, strict=True)) if verdict.recommended else {}
+    )
     names = pd.Series(full_names(board))
     fields = ("metric", "estimate", "low", "high", "p_value", "recommended", "objection", "chance")
     row |= {name: getattr(verdict, name) for name in fields} | {"uncorrected": verdict.naive}

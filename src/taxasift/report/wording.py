@@ -26,10 +26,10 @@ def printable(text: str) -> str:
     return _UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1], text)
 
 
-def shorten(text: str, most: int = 28) -> str:
-    """Cut out the middle, since names that share a start tend to differ at the end."""
-    text = printable(text)
-    return text if len(text) <= most else f"{text[: most - 9]}…{text[-8:]}"
+def shorten(text: str, most: int = 28, tail: int = 8) -> str:
+    """Keep a `tail`, since names that share a start tend to differ at the end."""
+    text, tail = printable(text), min(tail, most // 3)
+    return text if len(text) <= most else f"{text[: most - tail - 1]}…{text[len(text) - tail :]}"
 
 
 def capital(text: str) -> str:

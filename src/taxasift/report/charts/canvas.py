@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -9,10 +10,11 @@ import pandas as pd
 import seaborn as sns
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
+from matplotlib.colors import ListedColormap
 from matplotlib.figure import Figure
 from matplotlib.font_manager import FontProperties
 from matplotlib.textpath import text_to_path
-from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullLocator
+from matplotlib.ticker import Formatter, LogLocator, MaxNLocator, NullLocator
 from matplotlib.transforms import ScaledTranslation
 
 from taxasift.report.wording import shorten
@@ -20,10 +22,13 @@ from taxasift.report.wording import shorten
 HALF, FULL = 5.2, 10.4
 HEIGHT, ROW = 2.7, 0.21
 FONT_SIZE = 8.5
+_LEAST_WRAPPING_WIDTH = 0.6
 INK, RULE, FAINT = "#1f2933", "#9aa5b1", "#eef1f4"
 PALETTE = sns.color_palette("colorblind").as_hex()
 BLUE, ORANGE = PALETTE[0], PALETTE[3]
-SHADES = sns.color_palette("mako_r", as_cmap=True)
+# Their palest ends are cut off, so that they show on white.
+SHADES = ListedColormap(sns.color_palette("Blues", 72)[7:-4])
+GRADIENT = ListedColormap(sns.color_palette("mako_r", 72)[9:])
 
 
 @dataclass(frozen=True)
@@ -61,9 +66,8 @@ def panels(
         for x, wide in zip(starts, widths, strict=True)
     ]
     for ax in axes:
-        for axis in (ax.xaxis, ax.yaxis):
-            axis.set_major_locator(MaxNLocator(5, steps=[1, 2, 2.5, 5, 10]))
-            axis.set_major_formatter(FuncFormatter(_tick))
+        plain_ticks(ax.xaxis)
+        plain_ticks(ax.yaxis)
         # Fixed places spare matplotlib from measuring every tick label.
         box = ax.get_position()
         ax.xaxis.set_label_coords(0.5, -0.29 / height)
@@ -71,11 +75,21 @@ def panels(
     return figure, axes
 
 
-def _tick(value: float, _position: int = 0) -> str:
-    for size, suffix in ((1e9, "G"), (1e6, "M"), (1e3, "k")):
-        if abs(value) >= max(size, 1e4) and len(text := f"{value / size:.10g}") <= 5:
-            return text + suffix
-    return f"{round(value, 12):z.8g}"
+class _Plain(Formatter):
+    """Numbers without exponents, and in thousands or millions where the axis reaches that far."""
+
+    def __call__(self, x: float, pos: int | None = None) -> str:
+        assert self.axis is not None
+        reach = np.abs(self.axis.get_view_interval()).max()
+        for size, suffix in ((1e9, "G"), (1e6, "M"), (1e3, "k")) if reach >= 1e4 else ():
+            if abs(x) >= size:
+                return f"{x / size:.8g}{suffix}"
+        return f"{round(x, 14):z.8g}"
+
+
+def plain_ticks(axis: Axis) -> None:
+    axis.set_major_locator(MaxNLocator(5, steps=[1, 2, 2.5, 5, 10]))
+    axis.set_major_formatter(_Plain())
 
 
 def logarithmic(axis: Axis, values: Any) -> None:
@@ -88,15 +102,27 @@ def logarithmic(axis: Axis, values: Any) -> None:
     steps = (1, 2, 5) if high / low < 60 else (1, 3) if high / low < 2000 else (1,)
     axis.set_major_locator(LogLocator(subs=steps, numticks=9))
     axis.set_minor_locator(NullLocator())
-    axis.set_major_formatter(FuncFormatter(_tick))
+    axis.set_major_formatter(_Plain())
 
 
 def text_width(texts: Sequence[str]) -> float:
     """Inches that the widest text needs."""
-    font = FontProperties(size=FONT_SIZE)
     longest = sorted(set(texts), key=lambda text: (-len(text.encode()), text))[:5]
-    sizes = [text_to_path.get_text_width_height_descent(text, font, False) for text in longest]
-    return max((size[0] for size in sizes), default=0) / 72 * 1.04
+    return max(map(_measure, longest), default=0)
+
+
+@lru_cache(1000)
+def _measure(text: str) -> float:
+    font = FontProperties(size=FONT_SIZE)
+    return text_to_path.get_text_width_height_descent(text, font, False)[0] / 72 * 1.04
+
+
+def cut_to(text: str, width: float) -> str:
+    """As much of a text as fits that many inches."""
+    most = len(text)
+    while most > 4 and _measure(shorten(text, most)) > width:
+        most -= 2
+    return shorten(text, most)
 
 
 def row_panels(
@@ -121,19 +147,32 @@ def name_rows(ax: Axes, labels: Sequence[str]) -> None:
 
 
 def name_columns(ax: Axes, labels: Sequence[str], cell_width: float) -> None:
-    """Below the panel, slanted where they would not fit side by side."""
-    place = ax.get_xaxis_transform() + _shift(ax, 0, -0.07)
+    """Below the panel: on one line or two or, where neither fits, slanted."""
+    lines = _lines_that_fit(labels, cell_width)
     style: dict[str, Any] = {"ha": "center"}
-    if text_width(labels) > cell_width:
+    if not lines:
         style = {"ha": "right", "rotation": 45, "rotation_mode": "anchor"}
-    for at, label in enumerate(labels):
-        ax.text(at, 0, label, transform=place, va="top", **style)
+    for line, texts in enumerate(lines or [labels]):
+        place = ax.get_xaxis_transform() + _shift(ax, 0, -0.07 - 0.15 * line)
+        for at, text in enumerate(texts):
+            ax.text(at, 0, text, transform=place, va="top", **style)
 
 
 def room_for_columns(labels: Sequence[str], cell_width: float) -> float:
     """The height that `name_columns` needs."""
-    widest = text_width(labels)
-    return 0.3 + 0.71 * widest * (widest > cell_width)
+    lines = _lines_that_fit(labels, cell_width)
+    return 0.15 * (len(lines) + 1) if lines else 0.3 + 0.71 * text_width(labels)
+
+
+def _lines_that_fit(labels: Sequence[str], width: float) -> list[Sequence[str]]:
+    if text_width(labels) <= width:
+        return [labels]
+    for separator in "._ " if width > _LEAST_WRAPPING_WIDTH else "":
+        halves = [label.partition(separator) for label in labels]
+        lines: list[Sequence[str]] = [[a + b for a, b, _ in halves], [c for *_, c in halves]]
+        if all(text_width(line) <= width for line in lines):
+            return lines
+    return []
 
 
 def stripe_rows(ax: Axes, n_rows: int) -> None:

@@ -5,23 +5,24 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 from matplotlib.collections import LineCollection
-from matplotlib.colors import ListedColormap
 from matplotlib.ticker import MaxNLocator
 
 from taxasift.answer.results import PairResults
 from taxasift.curation import Diagnostics
-from taxasift.grid.splits import Splits
+from taxasift.grid.splits import TEST, Splits
 from taxasift.pair import Pair
 from taxasift.report.charts import marks
 from taxasift.report.charts.canvas import (
     BLUE,
+    GRADIENT,
     HALF,
+    HEIGHT,
     INK,
-    SHADES,
     Chart,
     axis_name,
     logarithmic,
     panels,
+    plain_ticks,
     row_panels,
 )
 from taxasift.report.wording import capital, count, figures
@@ -40,13 +41,16 @@ def data_charts(results: PairResults) -> Iterator[Chart]:
         if len(diagnostics.rarefaction):
             yield _rarefaction(diagnostics)
         yield _ordination(pair, diagnostics, target)
-    if results.splits is not None:
+    if results.splits is not None and (results.splits.roles == TEST).sum(axis=1).max() > 1:
         yield _folds(pair, results.splits, target)
 
 
 def _depth(pair: Pair) -> Chart:
     totals = pair.totals[pair.totals > 0]
-    heights, edges = np.histogram(np.log10(totals), int(np.clip(len(totals) ** 0.5 * 2, 8, 40)))
+    logs, n_bins = np.log10(totals), int(np.clip(len(totals) ** 0.5 * 2, 8, 40))
+    # A rarefied table would otherwise give one hairline.
+    slack = max(0.5 - np.ptp(logs), 0) / 2
+    heights, edges = np.histogram(logs, n_bins, (logs.min() - slack, logs.max() + slack))
     figure, (ax,) = panels()
     ax.stairs(heights, 10**edges, fill=True, color=BLUE, alpha=0.8)
     ax.axvline(np.median(totals), color=INK, linestyle="--", linewidth=1)
@@ -86,13 +90,17 @@ def _ordination(pair: Pair, diagnostics: Diagnostics, target: str) -> Chart:
         marks.scatter_kinds(ax, x, y, data["observed"], pair.classes)
         marks.add_key(ax, pair.classes)
     else:
-        shades = ListedColormap(SHADES(np.linspace(0.12, 1, 128)))
-        points = ax.scatter(x, y, c=pair.y, cmap=shades, **marks.crowd_style(len(x)))
+        points = ax.scatter(
+            x,
+            y,
+            c=np.log10(pair.y) if pair.log_target else pair.y,
+            cmap=GRADIENT,
+            **marks.crowd_style(len(x)),
+        )
         box = ax.get_position()
         bar = figure.colorbar(points, figure.add_axes((box.x1 + 0.02, box.y0, 0.02, box.height)))
-        bar.ax.yaxis.set_major_formatter(ax.yaxis.get_major_formatter())
-        bar.set_ticks(MaxNLocator(4))
-        bar.set_label(axis_name(target))
+        plain_ticks(bar.ax.yaxis)
+        bar.set_label("log₁₀ " * pair.log_target + axis_name(target))
         bar.ax.spines[:].set_visible(False)
     marks.ring(ax, x[data["outlier"]], y[data["outlier"]])
     ax.set(xlabel="NMDS 1", ylabel="NMDS 2")
@@ -116,7 +124,7 @@ def _folds(pair: Pair, splits: Splits, target: str) -> Chart:
     row = np.repeat(np.arange(len(rows)), [len(members) for members in rows.values()])
     labels = [f"{name} ({len(members):,})" for name, members in rows.items()]
     right = marks.key_width(pair.classes) if pair.classes else 0.25
-    figure, (ax,) = row_panels(labels, HALF, 2.7 / max(len(rows), 4), right=right)
+    figure, (ax,) = row_panels(labels, HALF, HEIGHT / len(rows), right=right)
     if 0 < len(pair.classes) <= marks.MOST_KINDS:
         sizes = np.zeros((len(rows), len(pair.classes)))
         np.add.at(sizes, (row, pair.y[sample]), 1)
@@ -129,6 +137,8 @@ def _folds(pair: Pair, splits: Splits, target: str) -> Chart:
     else:
         heights = row + marks.jitter(len(row), 0.25)
         ax.scatter(pair.y[sample], heights, color=BLUE, **marks.crowd_style(len(row)))
+        if pair.log_target:
+            logarithmic(ax.xaxis, pair.y)
         ax.set_xlabel("Class number" if pair.classes else axis_name(target))
     caption = f"{capital(splits.description)}. Each row shows the samples that a fold holds out."
     if len(rows) - 1 < len(splits.outer()):

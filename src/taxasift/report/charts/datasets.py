@@ -8,7 +8,15 @@ import pandas as pd
 from taxasift.answer.results import PairResults
 from taxasift.grid.workflows import WORKFLOW
 from taxasift.report.charts import marks
-from taxasift.report.charts.canvas import BLUE, FULL, Chart, logarithmic, row_panels, stripe_rows
+from taxasift.report.charts.canvas import (
+    BLUE,
+    FULL,
+    RULE,
+    Chart,
+    logarithmic,
+    row_panels,
+    stripe_rows,
+)
 from taxasift.report.wording import number, shorten
 from taxasift.report.workflows import is_plain_forest, with_sizes
 
@@ -83,7 +91,9 @@ def _gain_over_forest(gains: pd.DataFrame) -> Chart:
     heights = better["row"] + marks.jitter(len(better), 0.22)
     marks.scatter_kinds(ax, better["gain"], heights, better[by], kinds)
     marks.add_key(ax, kinds)
-    ax.set(xlim=(0, None if len(better) else 0.1), xlabel=f"Gain in {_SCORE}")
+    reach = better["gain"].max() if len(better) else 0.1
+    ax.axvline(0, color=RULE, linewidth=1)
+    ax.set(xlim=(-0.02 * reach, 1.04 * reach), xlabel=f"Gain in {_SCORE}")
     caption = (
         f"The {len(better):,} of {len(gains):,} workflows that score above zero and above a random "
         "forest on all taxa, whose score is in brackets. Among many workflows, some gain by luck."

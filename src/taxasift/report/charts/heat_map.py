@@ -8,7 +8,7 @@ from taxasift.answer.results import PairResults
 from taxasift.grid.workflows import WORKFLOW
 from taxasift.report.charts.canvas import ORANGE, Chart
 from taxasift.report.charts.marks import shaded_grid
-from taxasift.report.wording import METRIC_NAMES, capital, number, shorten
+from taxasift.report.wording import METRIC_NAMES, number, shorten
 from taxasift.report.workflows import short_names, size_order, with_sizes
 
 _MOST_ROWS, _MOST_COLUMNS = 60, 24
@@ -24,8 +24,8 @@ def heat_map(results: PairResults) -> Chart:
 
     # The leaderboard is sorted, so the best rows and columns come first.
     rows = board[down].drop_duplicates().head(_MOST_ROWS)
-    by_transform = np.argsort(pd.factorize(rows["transform"])[0], kind="stable")
-    rows = rows.iloc[by_transform]
+    is_unsized = board.loc[rows.index, "size"].eq("") & is_sweep
+    rows = rows.iloc[np.lexsort((is_unsized, pd.factorize(rows["transform"])[0]))]
     columns = board[across].unique().tolist()[:_MOST_COLUMNS]
     columns = sorted(columns, key=size_order) if is_sweep else columns
     row = pd.MultiIndex.from_frame(rows).get_indexer(pd.MultiIndex.from_frame(board[down]))
@@ -37,15 +37,12 @@ def heat_map(results: PairResults) -> Chart:
     texts = np.full(shades.shape, "", dtype=object)
     shades[cells] = _shades(scores, verdict.chance)
     texts[cells] = [_text(score) for score in scores]
-    names = [shorten(name) or "unsized" for name in columns]
-    metric = capital(METRIC_NAMES[verdict.metric])
-    figure, ax = shaded_grid(
-        pd.DataFrame(shades, short_names(rows, down), names),
-        texts,
-        0.62 if is_sweep else 1.25,
-        f"{metric} on held-out samples, by selector and {'number of taxa' if is_sweep else 'model'}",
-    )
-    caption = "Darker is better; a grey cell failed or was not run."
+    names = [shorten(name) or "other" for name in columns]
+    metric = METRIC_NAMES[verdict.metric]
+    note = f"Held-out {metric}, by selector and {'number of taxa' if is_sweep else 'model'}"
+    grid = pd.DataFrame(shades, short_names(rows, down), names)
+    figure, ax = shaded_grid(grid, texts, 0.45 if is_sweep else 0.62, note)
+    caption = "Darker is better." + " A grey cell has no score." * bool(np.isnan(shades).any())
     if verdict.best:
         corner = (column[0] - 0.5, row[0] - 0.5)
         ax.add_artist(Rectangle(corner, 1, 1, fill=False, ec=ORANGE, lw=2.2, clip_on=False))

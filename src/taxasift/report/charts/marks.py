@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import seaborn as sns
 from matplotlib.axes import Axes
 from matplotlib.colors import Normalize
 from matplotlib.figure import Figure
@@ -13,8 +14,8 @@ from matplotlib.lines import Line2D
 from taxasift.report.charts.canvas import (
     BLUE,
     FAINT,
-    FONT_SIZE,
     FULL,
+    HALF,
     INK,
     PALETTE,
     RULE,
@@ -31,6 +32,7 @@ MOST_KINDS = 20
 # Shape repeats what colour says, for readers and printers without it.
 _MARKERS = "os^DvP<X>"
 _COLOURS = [PALETTE[at] for at in (0, 1, 2, 4, 3, 9, 5, 7, 6, 8)]
+_COLOURS += [sns.set_hls_values(colour, l=0.24) for colour in _COLOURS]
 _MOST_VECTOR_POINTS = 400
 _MOST_WRITTEN_CELLS = 420
 
@@ -41,9 +43,9 @@ def style_of(kind: int) -> dict[str, Any]:
 
 def crowd_style(n_points: int) -> dict[str, Any]:
     """Many points are drawn smaller and fainter, and as an image, which keeps the SVG small."""
-    size = float(np.clip(3000 / max(n_points, 1), 4, 24))
+    size = float(np.clip(400 / max(n_points, 1) ** 0.5, 5, 30))
     is_many = n_points > _MOST_VECTOR_POINTS
-    return {"s": size, "alpha": 0.55 if is_many else 0.8, "linewidths": 0, "rasterized": is_many}
+    return {"s": size, "alpha": 0.65 if is_many else 0.8, "linewidths": 0, "rasterized": is_many}
 
 
 def scatter_kinds(ax: Axes, x: Any, y: Any, kind: Any, kinds: Sequence[str]) -> None:
@@ -67,17 +69,18 @@ def guide(ax: Axes, x: Any, y: Any, **style: Any) -> None:
 
 def key_width(kinds: Sequence[str]) -> float:
     """The right margin that `add_key` needs."""
-    return 0.25 if len(kinds) > MOST_KINDS else 0.45 + text_width(_key_names(kinds))
+    return 0.25 if len(kinds) > MOST_KINDS else 0.5 + text_width(_key_names(kinds))
 
 
 def add_key(ax: Axes, kinds: Sequence[str], styles: Sequence[dict] = ()) -> None:
     """Name the kinds to the right of a panel."""
     if len(kinds) > MOST_KINDS:
         return
-    box, (width, height) = ax.get_position(), ax.get_figure(root=True).get_size_inches()
-    place, step = ax.figure.dpi_scale_trans, min(0.19, (box.y1 * height - 0.1) / len(kinds))
+    place = ax.figure.dpi_scale_trans
+    right, top = place.inverted().transform(ax.bbox.p1)
+    step = min(0.19, (top - 0.1) / len(kinds))
     for at, name in enumerate(_key_names(kinds)):
-        x, y = box.x1 * width + 0.2, box.y1 * height - 0.08 - at * step
+        x, y = right + 0.25, top - 0.08 - at * step
         style = styles[at] if styles else style_of(at)
         ax.figure.add_artist(Line2D([x], [y], transform=place, markersize=5, **style))
         ax.figure.text(x + 0.11, y, name, transform=place, va="center")
@@ -88,26 +91,30 @@ def _key_names(kinds: Sequence[str]) -> list[str]:
 
 
 def shaded_grid(
-    shades: pd.DataFrame, texts: np.ndarray, cell_width: float, note: str = ""
+    shades: pd.DataFrame, texts: np.ndarray, narrowest: float, note: str
 ) -> tuple[Figure, Axes]:
-    """A figure of one grid, named by the frame's labels, with `note` above it."""
+    """A figure of one grid, named by the frame's labels, with `note` above it.
+
+    It is half a page wide, unless that would make its cells narrower than `narrowest` inches.
+    """
     rows, columns = shades.index.tolist(), shades.columns.tolist()
     left = text_width(rows) + 0.25
-    cell_width = min(cell_width, (FULL - left - 0.25) / len(columns))
+    half, full = ((width - left - 0.25) / len(columns) for width in (HALF, FULL))
+    cell_width = min(half if half >= narrowest else min(full, 1.6 * narrowest), 1.4)
     bottom = room_for_columns(columns, cell_width)
     left = max(left, bottom - cell_width / 2)
     width = left + max(cell_width * len(columns), text_width([note])) + 0.25
-    height = len(rows) * float(np.clip(3 / len(rows), 0.22, 0.42))
+    height = len(rows) * float(np.clip(2.6 / len(rows), 0.22, 1.3))
     right = width - left - cell_width * len(columns)
     figure, (ax,) = panels(width, height, left=left, right=right, top=0.32, bottom=bottom)
-    paint_cells(ax, shades.to_numpy(float), texts if cell_width > 0.24 else None)
+    _paint_cells(ax, shades.to_numpy(float), texts if cell_width > 0.28 else None)
     name_rows(ax, rows)
     name_columns(ax, columns, cell_width)
     ax.set_title(note)
     return figure, ax
 
 
-def paint_cells(ax: Axes, shades: np.ndarray, texts: np.ndarray | None) -> None:
+def _paint_cells(ax: Axes, shades: np.ndarray, texts: np.ndarray | None) -> None:
     """Cells at whole x and y from the top left, shaded from 0 to 1, and grey where NaN."""
     n_rows, n_columns = shades.shape
     ax.pcolormesh(
@@ -115,7 +122,7 @@ def paint_cells(ax: Axes, shades: np.ndarray, texts: np.ndarray | None) -> None:
         np.arange(n_rows + 1) - 0.5,
         shades,
         cmap=SHADES.with_extremes(bad=FAINT),
-        norm=Normalize(0, 1.35),
+        norm=Normalize(0, 1),
         edgecolors="white",
         linewidth=1,
         rasterized=shades.size > _MOST_WRITTEN_CELLS,
@@ -125,9 +132,8 @@ def paint_cells(ax: Axes, shades: np.ndarray, texts: np.ndarray | None) -> None:
     if texts is None or np.count_nonzero(texts != "") > _MOST_WRITTEN_CELLS:
         return
     for row, column in np.argwhere(texts != ""):
-        colour = "white" if shades[row, column] > 0.55 else INK
-        style = {"ha": "center", "va": "center", "size": FONT_SIZE - 0.5}
-        ax.text(column, row, texts[row, column], color=colour, **style)
+        colour = "white" if shades[row, column] > 0.58 else INK
+        ax.text(column, row, texts[row, column], color=colour, ha="center", va="center")
 
 
 def jitter(n_points: int, reach: float = 0.3) -> np.ndarray:

@@ -1,6 +1,7 @@
 """The held-out predictions of the best workflow."""
 
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -13,6 +14,7 @@ from taxasift.report.charts import marks
 from taxasift.report.charts.canvas import (
     BLUE,
     HALF,
+    HEIGHT,
     RULE,
     Chart,
     axis_name,
@@ -40,7 +42,7 @@ def model_charts(results: PairResults) -> Iterator[Chart]:
         if np.isfinite(probabilities).all() and len(np.unique(observed)) > 1:
             yield _roc(pair, observed, probabilities)
             yield _calibration(pair, observed, probabilities)
-    if pair.groups is not None:
+    if pair.groups is not None and rows["group"].nunique() > 1:
         yield _groups(pair, rows)
 
 
@@ -73,7 +75,7 @@ def _confusion(pair: Pair, observed: np.ndarray, predicted: np.ndarray) -> Chart
     figure, _ = marks.shaded_grid(
         pd.DataFrame(np.where(block, block, np.nan) / sizes[shown, None].clip(1), names, names),
         np.where(block, block.astype(str), ""),
-        float(np.clip(3.2 / len(shown), 0.34, 1.3)),
+        0.3,
         "Rows: observed. Columns: predicted.",
     )
     caption = (
@@ -97,12 +99,14 @@ def _roc(pair: Pair, observed: np.ndarray, probabilities: np.ndarray) -> Chart:
     figure, (ax,) = panels(right=marks.key_width(names) if is_named else 0.25)
     tables = []
     for at, (name, (false, true, _)) in enumerate(curves.items()):
-        colour = marks.style_of(at if is_named else 0)["color"]
-        ax.plot(false, true, color=colour, alpha=1 if len(curves) <= _MOST_NAMED_CURVES else 0.4)
+        style: dict[str, Any] = {"color": BLUE, "alpha": 0.4 if len(curves) > 1 else 1}
+        if is_named:
+            style = marks.style_of(at) | {"markevery": (0.03 * at, 0.25), "markersize": 4.5}
+        ax.plot(false, true, **style)
         columns = {"class": name, "false_positive_rate": false, "true_positive_rate": true}
         tables.append(pd.DataFrame(columns))
     if is_named:
-        marks.add_key(ax, names, [marks.style_of(at) | {"marker": "s"} for at in range(len(names))])
+        marks.add_key(ax, names)
     marks.guide(ax, [0, 1], [0, 1])
     ax.set(xlim=_UNIT, ylim=_UNIT, xlabel="False positive rate", ylabel="True positive rate")
     caption = f"Telling {shorten(names[0])} from the rest; the area is {number(areas[0])}."
@@ -136,7 +140,7 @@ def _calibration(pair: Pair, observed: np.ndarray, probabilities: np.ndarray) ->
     ax.plot(data["probability"], data["observed_share"], color=BLUE, marker="o", markersize=5)
     marks.guide(ax, [0, 1], [0, 1])
     ax.set(xlim=_UNIT, ylim=_UNIT, xlabel=f"Predicted probability of {subject}")
-    ax.set_ylabel("Share that was so")
+    ax.set_ylabel("Observed share")
     caption = (
         "Predictions in bins of about equal size. Probabilities that can be taken at face value "
         "lie on the dashed line."
@@ -157,7 +161,7 @@ def _groups(pair: Pair, rows: pd.DataFrame) -> Chart:
     limits = (-0.03 * reach, 1.05 * reach)
     if len(data) <= _MOST_NAMED_GROUPS:
         names = [shorten(name, 24) for name in data["group"]]
-        figure, (ax,) = row_panels(names, HALF, max(2.7 / max(len(data), 6), 0.16))
+        figure, (ax,) = row_panels(names, HALF, max(HEIGHT / max(len(data), 6), 0.16))
         stripe_rows(ax, len(data))
         ax.scatter(data[metric], places, color=BLUE, s=24)
         ax.axvline(each.mean(), color=RULE, linestyle="--", linewidth=1)
@@ -169,6 +173,6 @@ def _groups(pair: Pair, rows: pd.DataFrame) -> Chart:
         ax.set(ylim=limits, ylabel=label, xlabel="Groups, best first")
     caption = (
         f"{label} in each of {count(len(data), 'held-out group')}; the dashed line is that of "
-        f"all samples. It is worst in {shorten(data['group'].iloc[-1])}."
+        f"all samples. It is worst in group {shorten(data['group'].iloc[-1])}."
     )
     return Chart("groups", "Scores per group", caption, figure, data)

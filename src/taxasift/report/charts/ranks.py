@@ -5,12 +5,18 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 from matplotlib.colors import ListedColormap
+from matplotlib.ticker import MaxNLocator
 
 from taxasift.answer.verdict import SIGNIFICANCE
 from taxasift.config.study import Report
-from taxasift.evaluation.ranking import mean_ranks
 from taxasift.grid.workflows import WORKFLOW
-from taxasift.report.across_pairs import MOST_TESTED, TEST_NAMES, rank_tests
+from taxasift.report.across_pairs import (
+    MOST_TESTED,
+    TEST_NAMES,
+    rank_tests,
+    shared_scores,
+    workflow_ranks,
+)
 from taxasift.report.charts import canvas, marks
 from taxasift.report.charts.canvas import BLUE, FAINT, FULL, HALF, Chart
 from taxasift.report.wording import capital, shorten
@@ -21,23 +27,23 @@ _CRITERIA = ("score", "runtime")
 
 
 def rank_charts(scores: pd.DataFrame, report: Report) -> Iterator[Chart]:
-    tests = rank_tests(scores, report)
-    for task, ranks in mean_ranks(scores).groupby("task"):
+    tests, shared = rank_tests(scores, report), shared_scores(scores)
+    for task, ranks in workflow_ranks(scores).groupby("task"):
         ranks = ranks.assign(name=short_names(ranks)).set_axis(full_names(ranks))
         by_criterion = {name: ranks[ranks["criterion"] == name] for name in _CRITERIA}
         if len(by_criterion["score"]) < 2:
             continue
         yield _mean_ranks(task, by_criterion)
-        yield _within_pairs(task, scores[scores["task"] == task], by_criterion["score"])
         for criterion, own in tests[tests["task"] == task].groupby("criterion", sort=False):
             yield _differences(task, criterion, by_criterion[criterion], own, report)
+        yield _within_pairs(task, shared[shared["task"] == task], by_criterion["score"])
 
 
 def _mean_ranks(task: str, by_criterion: dict[str, pd.DataFrame]) -> Chart:
     ranked = by_criterion["score"]
     shown = ranked[(np.arange(len(ranked)) < _MOST_ROWS) | is_plain_forest(ranked)]
     by = "model" if ranked["model"].nunique() > 1 else "transform"
-    kinds = ranked[by].unique().tolist()
+    kinds = sorted(ranked[by].unique())
     layout = {"shares": [1, 1], "top": 0.32, "right": marks.key_width(kinds)}
     figure, axes = canvas.row_panels(shown["name"].tolist(), FULL, 0.18, **layout)
     places = np.arange(len(shown))
@@ -52,6 +58,8 @@ def _mean_ranks(task: str, by_criterion: dict[str, pd.DataFrame]) -> Chart:
         f"Workflows are ranked within each of {ranked['n_pairs'].max()} pairs. Points are mean "
         "ranks, and lines interquartile ranges. A workflow that failed ranks last."
     )
+    if ranked["n_pairs"].nunique() > 1:
+        caption += " The pairs' grids differ, so some means rest on fewer pairs."
     if len(shown) < len(ranked):
         caption += f" Shown are the best {_MOST_ROWS} of {len(ranked):,}"
         caption += ", and the plain forest." if len(shown) > _MOST_ROWS else "."
@@ -74,7 +82,7 @@ def _within_pairs(task: str, scores: pd.DataFrame, ranked: pd.DataFrame) -> Char
     figure, _ = marks.shaded_grid(
         pd.DataFrame(shades, ranked["name"][is_shown], names),
         np.where(np.isnan(ranks), "", np.nan_to_num(ranks).astype(int).astype(str)),
-        0.9,
+        0.8,
         f"Rank by score among {len(table):,} workflows",
     )
     caption = (
@@ -108,17 +116,22 @@ def _differences(
         extent = (0.5, size + 0.5, size + 0.5, 0.5)
         ax.set_ylabel("Workflows, best first")
     colours = ListedColormap([FAINT, BLUE])
-    style = {"vmin": 0, "vmax": 1, "aspect": "auto", "interpolation": "nearest"}
-    ax.imshow(matrix, colours, extent=extent, **style)
-    ax.xaxis.get_major_locator().set_params(integer=True)
+    ax.imshow(
+        matrix, colours, vmin=0, vmax=1, aspect="auto", interpolation="nearest", extent=extent
+    )
+    ax.xaxis.set_major_locator(MaxNLocator(5, integer=True))
     ax.set_xlabel("Workflows, best first")
     caption = (
         f"Blue marks two workflows whose ranks differ ({TEST_NAMES[report.rank_test]} test, "
         f"Benjamini-Hochberg q < {SIGNIFICANCE}): {is_different.sum():,} of {len(tests):,} "
         "comparisons. Workflows are in order of mean rank"
-        + ("." if is_named else ", as in ranks.csv.")
+        + ("." if is_named else ", as in the table of mean ranks.")
     )
     if not is_different.any():
+        box = {"facecolor": "white", "linewidth": 0}
+        ax.text(
+            0.5, 0.5, "No difference is significant", transform=ax.transAxes, ha="center", bbox=box
+        )
         caption += f" With {ranked['n_pairs'].max()} pairs, finding none says little."
     data = tests[["first", "second", "p_value", "q_value"]]
     title = f"Significant differences in {criterion}, {task}"

@@ -1,6 +1,7 @@
 """The leading taxa: their effects, which selectors keep them, and their abundances."""
 
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -12,12 +13,13 @@ from taxasift.evaluation.twins import twin_sets
 from taxasift.grid.selections import FIT, Selections
 from taxasift.pair import Pair
 from taxasift.report.charts import canvas, marks
-from taxasift.report.charts.canvas import BLUE, FONT_SIZE, FULL, INK, ORANGE, RULE, Chart
+from taxasift.report.charts.canvas import BLUE, FAINT, FULL, INK, ORANGE, RULE, Chart
 from taxasift.report.leading_taxa import effect_meaning, leading_taxa
 from taxasift.report.wording import shorten
 from taxasift.report.workflows import target_column, with_sizes
 
 _SHOWN, _PANELS, _COLUMNS = 20, 6, 3
+_PANEL_WIDTH = 2.7
 _MOST_SELECTORS, _MOST_CLASSES = 14, 4
 
 
@@ -83,13 +85,12 @@ def _leading(pair: Pair, taxa: pd.DataFrame, selections: Selections | None) -> C
     )
     for ax in others:
         shown = shares.to_numpy(float)[:, :_MOST_SELECTORS]
-        marks.paint_cells(ax, np.where(shown > 0, shown, np.nan), None)
+        row, column = np.nonzero(shown)
+        canvas.stripe_rows(ax, len(taxa))
+        ax.scatter(column, row, s=85 * shown[row, column], color=INK, alpha=0.8, linewidths=0)
+        ax.set(xlim=(-0.5, len(selectors) - 0.5), xticks=[], title="Kept by")
         canvas.name_columns(ax, selectors, cell)
-        ax.set_title("Kept by")
-        caption += (
-            " The grid shows which selectors agree: the darkest cells were kept in every fit, "
-            "grey ones in none."
-        )
+        caption += " On the right, a dot's area is the share of a selector's fits that kept it."
     data = taxa[["taxon", "name", "effect", "top_class", "confirmed"]].join(
         shares.add_prefix("kept_by_").reset_index(drop=True)
     )
@@ -99,30 +100,33 @@ def _leading(pair: Pair, taxa: pd.DataFrame, selections: Selections | None) -> C
 def _abundances(pair: Pair, taxa: pd.DataFrame, target: str) -> Chart:
     counts = pair.table.counts[:, pair.table.taxa.get_indexer(taxa["taxon"])].toarray()
     percents = 100 * counts / np.where(pair.totals > 0, pair.totals, 1)[:, None]
-    # Zeros have no logarithm, so they get a line of their own below the smallest value.
+    # Zeros have no logarithm, so they get a band of their own below the smallest value.
     decades = np.log10(percents[percents > 0])
-    top, bottom = int(np.ceil(decades.max())), int(np.floor(decades.min()))
-    step = (top - bottom) // 4 + 1
-    zero, ticks = bottom - 0.6 * step, np.arange(top, bottom - 1, -step)
+    top, bottom = decades.max(), min(decades.min(), decades.max() - 1.5)
+    span = top - bottom
+    zero, ticks = bottom - 0.2 * span, np.arange(np.floor(top), bottom, -(span // 5 + 1))
     heights = np.log10(percents, out=np.full(percents.shape, zero), where=percents > 0)
+    spread = np.where(percents > 0, 0, marks.jitter(len(percents), 0.06 * span)[::-1, None])
 
     n_columns = min(len(taxa), _COLUMNS)
     n_rows = -(-len(taxa) // n_columns)
-    layout = {"shares": [1] * n_columns, "rows": n_rows, "gap": 0.6, "top": 0.32, "left": 0.85}
-    figure, axes = canvas.panels(FULL * (n_columns + 0.3) / (_COLUMNS + 0.3), 1.55, **layout)
-    style = marks.crowd_style(len(pair.y) * 2) | {"rasterized": len(pair.y) > 100}
+    layout: dict[str, Any] = {"rows": n_rows, "gap": 0.6, "top": 0.32, "left": 0.85}
+    figure, axes = canvas.panels(
+        n_columns * (_PANEL_WIDTH + 0.6) + 0.5, 1.55, shares=[1] * n_columns, **layout
+    )
     for at, (ax, taxon) in enumerate(zip(axes, taxa.itertuples(), strict=False)):
         if pair.classes:
-            _by_class(ax, pair, heights[:, at], taxon.top_class, style)
+            _by_class(ax, pair, heights[:, at], spread[:, at], taxon.top_class)
         else:
-            ax.scatter(pair.y, heights[:, at], color=BLUE, **style)
+            ax.scatter(pair.y, heights[:, at] + spread[:, at], color=BLUE, **_points(pair))
             if pair.log_target:
                 canvas.logarithmic(ax.xaxis, pair.y)
             else:
                 ax.xaxis.set_major_locator(MaxNLocator(4))
             ax.set_xlabel(canvas.axis_name(target) * (at + n_columns >= len(taxa)))
-        ax.set_title(shorten(taxon.name, 44), size=FONT_SIZE)
-        ax.set(ylim=(zero - 0.25 * step, top + 0.1), yticks=[])
+        ax.axhspan(zero - 0.1 * span, zero + 0.1 * span, color=FAINT, linewidth=0, zorder=0)
+        ax.set_title(canvas.cut_to(taxon.name, _PANEL_WIDTH + 0.2))
+        ax.set(ylim=(zero - 0.1 * span, top + 0.05 * span), yticks=[])
         if at % n_columns == 0:
             ax.set_yticks([*ticks, zero], [*(f"{10.0**tick:g}" for tick in ticks), "absent"])
             ax.set_ylabel("% of the sample")
@@ -135,16 +139,26 @@ def _abundances(pair: Pair, taxa: pd.DataFrame, target: str) -> Chart:
     return Chart("abundance", "Abundance against the target", caption, figure, data)
 
 
-def _by_class(ax: Axes, pair: Pair, heights: np.ndarray, top_class: str, style: dict) -> None:
+def _points(pair: Pair) -> dict[str, Any]:
+    return marks.crowd_style(len(pair.y) * 2) | {"rasterized": len(pair.y) > 100}
+
+
+def _by_class(
+    ax: Axes, pair: Pair, heights: np.ndarray, spread: np.ndarray, top_class: str
+) -> None:
     names, place = pair.classes, pair.y
     if len(names) > _MOST_CLASSES:
         top = names.index(top_class) if top_class else int(pair.y[heights.argmax()])
         names, place = ["other classes", names[top]], (pair.y == top).astype(int)
     present = np.unique(place)
     for at in present:
-        own = heights[place == at]
-        ax.scatter(at + marks.jitter(len(own)), own, color=marks.style_of(at)["color"], **style)
+        own = (heights + spread)[place == at]
+        ax.scatter(
+            at + marks.jitter(len(own)), own, color=marks.style_of(at)["color"], **_points(pair)
+        )
     medians = [np.quantile(heights[place == at], 0.5, method="lower") for at in present]
     ax.hlines(medians, present - 0.38, present + 0.38, color=INK, linewidth=1.6)
     ax.set(xlim=(-0.6, len(names) - 0.4), xticks=[])
-    canvas.name_columns(ax, [shorten(name, 44 // len(names)) for name in names], np.inf)
+    canvas.name_columns(
+        ax, [canvas.cut_to(name, _PANEL_WIDTH / len(names) - 0.1) for name in names], np.inf
+    )

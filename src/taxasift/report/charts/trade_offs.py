@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from taxasift.answer.concluding import Answer
+from taxasift.grid.recipes import KEEP_ALL
 from taxasift.grid.workflows import WORKFLOW
 from taxasift.report.charts import marks
 from taxasift.report.charts.canvas import Chart, logarithmic, panels
@@ -42,7 +43,7 @@ def trade_off_charts(answer: Answer) -> Iterator[Chart]:
     keys = zip(board["transform"], board["selector"], strict=True)
     board["stability"] = [stability.get(key, np.nan) for key in keys]
     for cost in _COSTS:
-        if board[cost].count() > 1:
+        if board[cost].count() > 1 and (cost != "n_features" or board[cost].nunique() > 1):
             yield _chart(answer, board, cost)
 
 
@@ -50,8 +51,9 @@ def _chart(answer: Answer, board: pd.DataFrame, cost: str) -> Chart:
     name, title, label, caption = _COSTS[cost]
     # Time mostly follows the model; the other two follow the selector.
     by = "model" if cost == "seconds" and board["model"].nunique() > 1 else "method"
-    kinds = board[by].unique().tolist()
     data = board.dropna(subset=cost)
+    # The selector that has no stability comes last, so that the others keep their colours.
+    kinds = sorted(data[by].unique(), key=lambda kind: (kind == KEEP_ALL, kind))
     y, remark = marks.floored(data["score"])
     x = data[cost].to_numpy(float)
     figure, (ax,) = panels(right=marks.key_width(kinds))

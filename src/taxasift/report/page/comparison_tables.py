@@ -15,7 +15,7 @@ from taxasift.report.workflows import full_names
 
 _MOST_WORKFLOWS, _MOST_REASONS, _MOST_NAMED = 300, 20, 4
 _CONTROLS = {
-    "baseline": "Guessing the mean or majority",
+    "baseline": "Nothing (the mean or majority)",
     "depth": "Sequencing depth alone",
     "covariates": "Covariates alone",
     "covariates_and_community": "Covariates and community",
@@ -35,7 +35,8 @@ def controls_table(answer: Answer) -> Table:
     own = score_cells(verdict.estimate, verdict.low, verdict.high, verdict.chance, "")
     rows = [[Cell("The community", style="strong"), *own]]
     for row in answer.controls.itertuples():
-        cells = score_cells(row.score, row.low, row.high, verdict.chance, "control")
+        chance = 0 if row.control == "added_by_community" else verdict.chance
+        cells = score_cells(row.score, row.low, row.high, chance, "control")
         rows.append([Cell(_CONTROLS[row.control]), *cells])
     headings = ["Predicted from", capital(METRIC_NAMES[verdict.metric]), "95% interval", "0 to 1"]
     return Table("", "", headings, rows)

@@ -7,7 +7,7 @@ import pandas as pd
 from taxasift.curation import Ledger
 from taxasift.evaluation.association import FALSE_DISCOVERY_RATE
 from taxasift.pair import Pair
-from taxasift.report.leading_taxa import effect_meaning, leading_taxa
+from taxasift.report.leading_taxa import effect_meaning, leading_taxa, short_id
 from taxasift.report.page.blocks import Cell, Table
 from taxasift.report.wording import capital, count, figures, number, percent, shorten
 
@@ -22,7 +22,7 @@ def ledger_table(ledger: Ledger) -> Table:
     )
     rows = []
     for (kind, reason), ids in groups[:_MOST_REASONS]:
-        examples = ", ".join(shorten(name, 24) for name in ids.head(_MOST_EXAMPLES))
+        examples = ", ".join(short_id(name, 24) for name in ids.head(_MOST_EXAMPLES))
         rows.append(
             [
                 Cell("Samples" if kind == "sample" else "Taxa"),
@@ -44,6 +44,7 @@ def taxon_cell(name: str, taxon: str, lineage: str, n_twins: int = 0) -> Cell:
 
 def taxa_tables(pair: Pair, taxa: pd.DataFrame) -> Iterator[Table]:
     """One table for the table's own taxa, and one for each rank that they were pooled to."""
+    loss = "Brier score" if pair.classes else "squared error"
     for rank, listed in taxa.groupby("rank", sort=False):
         rows = [
             [
@@ -63,8 +64,8 @@ def taxa_tables(pair: Pair, taxa: pd.DataFrame) -> Iterator[Table]:
         caption = (
             f"Effect is the log₂ fold change {effect_meaning(pair)}; a taxon is confirmed at "
             f"q ≤ {FALSE_DISCOVERY_RATE}. Selected is the share of selector fits that kept it. "
-            f"Importance is the rise in held-out {'Brier score' if pair.classes else 'squared error'}"
-            f" when it is shuffled. These are {len(rows)} of the {len(listed):,} in taxa.csv."
+            f"Importance is the rise in held-out {loss} when it is shuffled. These are "
+            f"{len(rows)} of the {len(listed):,} in taxa.csv."
         )
         title = f"Pooled by {rank}" if rank else "Taxa in detail"
         yield Table(capital(title), caption, headings, rows, sortable=True)

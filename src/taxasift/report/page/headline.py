@@ -12,6 +12,7 @@ from taxasift.evaluation.association import FALSE_DISCOVERY_RATE
 from taxasift.grid.cells import OK
 from taxasift.pair import Pair
 from taxasift.report.leading_taxa import leading_taxa
+from taxasift.report.page.glossary import describe_best
 from taxasift.report.wording import (
     METRIC_NAMES,
     capital,
@@ -47,7 +48,7 @@ def headline(results: PairResults) -> Headline:
         statement = "This pair has not run for the current data and settings."
         if pair is not None:
             statement = "The data are curated, but no models have been compared yet."
-        fix = {"Next": f"Run kedro run --namespaces {results.name}, then kedro run."}
+        fix = {"Next": "The command kedro run finishes it, and keeps what is done."}
         return Headline("pending", "not run" if pair is None else "no models yet", statement, fix)
     verdict, board = answer.verdict, answer.leaderboard
     cautions = _failures(board)
@@ -64,7 +65,7 @@ def headline(results: PairResults) -> Headline:
             statement = f"The community is associated with {target}, but no model is recommended."
         return Headline("no", "no recommendation", statement, points, cautions)
 
-    points |= {"Workflow": _which_workflow(board), "Taxa": _which_taxa(pair, answer.taxa)}
+    points |= {"Workflow": _which_workflow(results, board), "Taxa": _which_taxa(pair, answer.taxa)}
     doubts = _doubts(answer)
     if not verdict.low > verdict.chance:
         statement = f"The community is associated with {target}; how well it predicts is uncertain."
@@ -83,34 +84,37 @@ def _how_well(pair: Pair, answer: Answer) -> str:
     unseen = "new samples" if pair.groups is None else "samples from new groups"
     unseen = unseen if pair.times is None else f"later {unseen.removeprefix('new ')}"
     plainly = (
-        f"got {percent(best['accuracy'])} of them right, among {len(pair.classes)} classes"
+        f"got {percent(best['accuracy'])} of the held-out samples right"
         if pair.classes
         else f"was off by {figures(best['mae'])} on average"
     )
+    picking = "The workflow"
+    if len(answer.leaderboard) > 1:
+        picking = "That allows for the luck of picking the best workflow, which"
     return (
         f"Expect {METRIC_NAMES[verdict.metric]} {number(verdict.estimate)} on {unseen} ({bounds}). "
-        f"On held-out samples, the best workflow {plainly}."
+        f"{picking} {plainly}."
     )
 
 
 def _against_chance(verdict: Verdict) -> str:
     return (
-        f"Guessing scores {number(verdict.chance)}. A permutation test gives "
+        f"The score to beat is {number(verdict.chance)}. A permutation test gives "
         f"p = {verdict.p_value:.3g} ({verdict.permutations})."
     )
 
 
-def _which_workflow(board: pd.DataFrame) -> str:
+def _which_workflow(results: PairResults, board: pd.DataFrame) -> str:
     names, sizes = full_names(board), board["n_features"].round().fillna(0).astype(int).tolist()
-    words = f"{names[0]}, on {count(sizes[0], 'taxon', 'taxa')}"
-    words += f", is the best of {len(board):,}." if len(board) > 1 else ", was the only one tried."
+    words = f"{capital(describe_best(results))} ({names[0]})."
+    words += f" It is the best of {len(board):,}" if len(board) > 1 else " No other was tried"
     if n_tied := int(board["tied"].iloc[1:].sum()):
-        words += f" {count(n_tied, 'other')} cannot be told apart from it"
+        words += f", but cannot be told apart from {count(n_tied, 'other')}"
         leanest = int(board["fewest_taxa"].to_numpy().argmax())
         if sizes[leanest] < sizes[0]:
-            words += f"; {names[leanest]} needs only {count(sizes[leanest], 'taxon', 'taxa')}"
-        words += "."
-    return words
+            fewest = count(sizes[leanest], "taxon", "taxa")
+            words += f"; {names[leanest]} needs only {fewest}"
+    return words + "."
 
 
 def _which_taxa(pair: Pair, taxa: pd.DataFrame) -> str:
@@ -127,30 +131,28 @@ def _which_taxa(pair: Pair, taxa: pd.DataFrame) -> str:
             f"{'rising' if up else 'falling'} with {pair.target}" for up in leaders["effect"] > 0
         ]
     by_way = leaders["name"].groupby(np.array(ways), sort=False)
-    named = " ".join(f"{capital(way)}: {listing(names)}." for way, names in by_way)
+    named = "; ".join(f"{listing(names)}, {way}" for way, names in by_way)
     n_confirmed = int((confirmed["rank"] == rank).sum())
     number_of = count(n_confirmed, "taxon is", "taxa are")
     level = f" at {rank} level," if rank else ""
-    return f"{number_of} confirmed{level} {rate}. {named}"
+    opening = ", led by" if n_confirmed > len(leaders) else ":"
+    return f"{number_of} confirmed{level} {rate}{opening} {named}."
 
 
 def _doubts(answer: Answer) -> list[str]:
     """Controls that may explain the score without the community."""
     verdict, controls, doubts = answer.verdict, answer.controls.set_index("control"), []
-    if "depth" in controls.index:
-        depth = controls.at["depth", "score"]
-        if depth >= max(np.fmin(verdict.low, verdict.estimate), verdict.chance + _NOTABLE_SKILL):
-            doubts.append(
-                f"Sequencing depth alone scores {number(depth)}. Check whether batches or runs "
-                "differ with the target."
-            )
-    if "added_by_community" in controls.index:
-        added = controls.loc["added_by_community"]
-        if not added["low"] > 0:
-            doubts.append(
-                f"The covariates alone score {number(controls.at['covariates', 'score'])}, and the "
-                f"community adds no clear gain to them ({number(added['score'])})."
-            )
+    notable = controls["score"][controls["score"] >= verdict.chance + _NOTABLE_SKILL]
+    if "depth" in notable and notable["depth"] >= np.fmin(verdict.low, verdict.estimate):
+        doubts.append(
+            f"Sequencing depth alone scores {number(notable['depth'])}. Check whether batches or "
+            "runs differ with the target."
+        )
+    if "covariates" in notable and not controls.at["added_by_community", "low"] > 0:
+        doubts.append(
+            f"The covariates alone score {number(notable['covariates'])}, and the community adds "
+            f"no clear gain to them ({number(controls.at['added_by_community', 'score'])})."
+        )
     return doubts
 
 

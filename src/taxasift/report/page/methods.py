@@ -4,20 +4,22 @@ import platform
 from collections.abc import Iterator
 from functools import cache
 from importlib.metadata import version
-from typing import Any
+from inspect import signature
 
 from taxasift import __version__
 from taxasift.answer.concluding import Answer
 from taxasift.answer.results import PairResults
 from taxasift.evaluation.association import FALSE_DISCOVERY_RATE
-from taxasift.grid.recipes import CHAIN, ENSEMBLES
+from taxasift.evaluation.permutation import permutation_p_value
+from taxasift.grid.workflows import WORKFLOW
 from taxasift.pair import Pair
+from taxasift.report.page.glossary import describe_best, listed_in_full, takes_counts
 from taxasift.report.wording import METRIC_NAMES, count, interval, listing, number
-from taxasift.report.workflows import recipes, target_column
+from taxasift.report.workflows import recipes, target_column, with_sizes
 
+_N_PERMUTATIONS = signature(permutation_p_value).parameters["n_permutations"].default
 _LIBRARIES = ("kedro", "numpy", "scipy", "pandas", "scikit-learn", "numba", "statsmodels")
 _CONTROLS = {
-    "baseline": "the training mean or majority class",
     "depth": "a random forest on sequencing depth alone",
     "covariates": "a random forest on the covariates alone",
     "covariates_and_community": "one on the covariates and a kernel ridge summary of the community",
@@ -31,7 +33,7 @@ def methods_paragraph(results: PairResults) -> str:
     if results.trials is not None and results.splits is not None:
         sentences += _grid(results)
     if answer is not None and answer.verdict.best:
-        sentences += _statistics(pair, answer)
+        sentences += _statistics(results, pair, answer)
     if results.optimism is not None:
         sentences.append(
             "To measure leakage, taxa were also selected on all samples before splitting, with "
@@ -73,23 +75,23 @@ def _data(results: PairResults, pair: Pair) -> Iterator[str]:
 
 def _grid(results: PairResults) -> Iterator[str]:
     assert results.trials is not None and results.splits is not None and results.pair is not None
-    scores, parts = results.trials.scores, []
-    for part in ("transform", "selector", "model"):
-        named, sizes = recipes(results, f"{part}s"), {}
-        for name in scores[part].unique():
-            method, _, size = name.partition("@")
-            sizes.setdefault(method, (named[name], []))[1].append(size)
-        swept = dict.fromkeys(size for _, own in sizes.values() for size in own if size)
-        words = listing(
-            _method(name, recipe | {"size": None} if any(own) else recipe)
-            for name, (recipe, own) in sizes.items()
-        )
-        words += f", with rankings cut at {listing(swept)} taxa" if swept else ""
-        parts.append(f"the {part}{'s' * (len(sizes) > 1)} {words}")
-    n_workflows = len(scores.drop_duplicates(["transform", "selector", "model"]))
-    yield f"We evaluated {count(n_workflows, 'workflow')}, made of {'; '.join(parts)}."
+    ran = with_sizes(results.trials.scores.drop_duplicates(WORKFLOW))
+    yield f"We evaluated {count(len(ran), 'workflow')} of transform, selector and model."
+    for part in WORKFLOW:
+        named = recipes(results, f"{part}s")
+        # A swept selector is named once, and its sizes follow.
+        methods = {
+            name.partition("@")[0]: named[name] | ({"size": None} if "@" in name else {})
+            for name in ran[part].unique()
+        }
+        subject = f"The {part}s were" if len(methods) > 1 else f"The {part} was"
+        yield f"{subject} {listed_in_full(list(methods.values()))}."
+        if part == "selector" and (sizes := [size for size in ran["size"].unique() if size]):
+            yield f"Each ranking was cut at {listing(sizes)} taxa."
+    if any(takes_counts(recipes(results, "models")[name]) for name in ran["model"].unique()):
+        yield "Kernel ridges and blends take the counts untransformed and make their own views."
     group = results.settings["curation"]["target"]["group"]
-    grouping = " Samples were treated as independent."
+    grouping = " Samples were treated as independent." * (results.pair.times is None)
     if results.pair.groups is not None:
         source = "a part of the sample ID" if isinstance(group, dict) else group
         grouping = f" Groups were defined by {source}." if source else ""
@@ -100,45 +102,36 @@ def _grid(results: PairResults) -> Iterator[str]:
     )
 
 
-def _method(name: str, recipe: dict[str, Any]) -> str:
-    """A method's name, with whatever departs from the method of that name."""
-    details = [recipe["use"]] if recipe["use"] not in (name, CHAIN) else []
-    if steps := [_method(step["use"], step) for step in recipe["steps"]]:
-        if recipe["use"] in ENSEMBLES:
-            details.append(f"of {listing(steps)}")
-        elif steps != [name]:
-            details.append(" then ".join(steps))
-    details += [f"{key} = {value}" for key, value in recipe["settings"].items()]
-    details += [f"{key} = {_method(part['use'], part)}" for key, part in recipe["parts"].items()]
-    if size := recipe["size"]:
-        details.append("size chosen on inner folds" if size == "auto" else f"{size} taxa")
-    return f"{name} ({', '.join(details)})" if details else name
-
-
-def _statistics(pair: Pair, answer: Answer) -> Iterator[str]:
+def _statistics(results: PairResults, pair: Pair, answer: Answer) -> Iterator[str]:
     verdict, metric = answer.verdict, METRIC_NAMES[answer.verdict.metric]
-    units = "samples" if pair.groups is None else "groups"
     bounds = ""
     if verdict.low <= verdict.high:
         bounds = (
-            f" (95% interval {interval(verdict.low, verdict.high)}, by a jackknife over {units})"
+            f" (95% interval {interval(verdict.low, verdict.high)}, from a jackknife over "
+            f"{'samples' if pair.groups is None else 'groups'} whose variance was doubled to allow "
+            "for shared training data)"
         )
     yield (
         f"Workflows were ranked by the {metric} of their pooled held-out predictions. The best, "
-        f"{' / '.join(verdict.best)}, scored {number(verdict.naive)}, and "
-        f"{number(verdict.estimate)} after bootstrap bias correction for having been picked{bounds}."
+        f"{describe_best(results)}, scored {number(verdict.naive)}, and {number(verdict.estimate)} "
+        f"after bootstrap bias correction for having been picked{bounds}."
     )
-    controls = [_CONTROLS[name] for name in answer.controls["control"] if name in _CONTROLS]
+    controls = [f"guessing the training {'majority' if pair.classes else 'mean'}"]
+    controls += [_CONTROLS[name] for name in answer.controls["control"] if name in _CONTROLS]
     yield f"It was compared, on the same splits, with {listing(controls)}."
+    statistic = "the score of a cross-validated kernel ridge"
+    if pair.times is None or "within" in verdict.permutations:
+        statistic = "the best standardised score of a cross-validated kernel ridge or a taxon"
     yield (
         "Association between community and target was tested on a statistic fixed in advance, "
-        "the highest standardised score of a cross-validated kernel ridge and of the best single "
-        f"taxon, recomputed for each permutation ({verdict.permutations}; p = {verdict.p_value:.3g})."
+        f"{statistic}, recomputed for each of {_N_PERMUTATIONS} permutations "
+        f"({verdict.permutations}; p = {verdict.p_value:.3g})."
     )
     if not verdict.recommended:
         yield f"No workflow was recommended: {verdict.objection}."
     adjusted = listing(["sequencing depth", *pair.covariates.columns])
-    clustered = ", with groups as the independent units" * (pair.groups is not None)
+    units = "groups" if pair.groups is not None else "blocks of time" * (pair.times is not None)
+    clustered = units and f", with {units} as the independent units"
     yield (
         "Each sufficiently prevalent taxon was tested by regressing its log abundance, less the "
         f"shift common to all taxa, on the target, adjusted for {adjusted}{clustered}; taxa with "

@@ -85,7 +85,7 @@ def _facts(results: PairResults) -> Iterator[str]:
     yield count(len(pair.classes), "class", "classes") if pair.classes else "numeric target"
     if results.splits is not None:
         yield results.splits.description
-    if pair.groups is None:
+    if pair.groups is None and pair.times is None:
         yield "samples taken as independent"
 
 

@@ -59,8 +59,10 @@ def _by_size(
     board: pd.DataFrame, title: str, caption: str, folded: bool = False
 ) -> Iterator[Table]:
     """One table for each transform and model."""
-    by_model = board[board["size"] != ""].groupby(["transform", "model"], sort=False)
-    for at, (names, own) in enumerate(by_model):
+    board = board[board["size"] != ""]
+    if board["size"].nunique() < 2:
+        return
+    for at, (names, own) in enumerate(board.groupby(["transform", "model"], sort=False)):
         best = own.groupby("method", sort=False)["value"].max()
         cells = {
             (row.size, row.method): _score(

@@ -12,13 +12,11 @@ from markupsafe import Markup
 from taxasift.answer.results import PairResults
 from taxasift.config.study import Report
 from taxasift.report.figures import Drawing
-from taxasift.report.page.blocks import Section
+from taxasift.report.page.across import ACROSS_PAIRS, across_section
 from taxasift.report.page.methods import software
 from taxasift.report.page.sections import overview_table, pair_page
 from taxasift.report.wording import printable
 
-# No pair has this name, since theirs hold a dot.
-ACROSS_PAIRS = "across_pairs"
 # Mail servers commonly refuse attachments not much larger than this.
 MOST_FIGURE_BYTES = 10_000_000
 _MOST_UNFOLDED_PAIRS = 2
@@ -43,7 +41,7 @@ def write_page(
         title=report.title,
         pages=pages,
         overview=overview_table(results, pages) if len(results) > 1 else None,
-        across=Section(ACROSS_PAIRS, "Across pairs", drawings=embedded[ACROSS_PAIRS]),
+        across=across_section(results, embedded[ACROSS_PAIRS]),
         is_simulated=any(each.pair is not None and not each.checksums for each in results),
         not_run=[page.name for page in pages if page.headline.tone == "pending"],
         is_abridged=embedded != drawings,
@@ -70,7 +68,7 @@ def _data_url(svg: bytes) -> Markup:
 
 
 def _within_budget(drawings: dict[str, list[Drawing]]) -> dict[str, list[Drawing]]:
-    """As many figures as fit: those across pairs, then each pair's essential ones, then the rest."""
+    """As many figures as fit: those across pairs, each pair's essential ones, then the rest."""
     places = [(folder, drawing) for folder, own in drawings.items() for drawing in own]
     places.sort(key=lambda place: (place[0] != ACROSS_PAIRS, place[1].name not in _ESSENTIAL))
     kept, size = set(), 0

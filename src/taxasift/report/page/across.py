@@ -1,0 +1,57 @@
+"""The section that compares workflows across pairs."""
+
+import pandas as pd
+
+from taxasift.answer.results import PairResults
+from taxasift.grid.workflows import WORKFLOW
+from taxasift.report.across_pairs import MOST_TESTED, all_scores, workflow_ranks
+from taxasift.report.figures import Drawing
+from taxasift.report.page.blocks import Cell, Section, Table
+from taxasift.report.wording import capital, count, number
+from taxasift.report.workflows import full_names, is_plain_forest
+
+# No pair has this name, since theirs hold a dot.
+ACROSS_PAIRS = "across_pairs"
+
+
+def across_section(results: list[PairResults], drawings: list[Drawing]) -> Section:
+    sentences, tables = [], []
+    for task, ranks in workflow_ranks(all_scores(results)).groupby("task") if drawings else ():
+        ranks = ranks.assign(place=ranks.groupby("criterion").cumcount() + 1)
+        by_score, by_runtime = (ranks[ranks["criterion"] == name] for name in ("score", "runtime"))
+        if len(by_score) > 1:
+            sentences.append(_leader(task, by_score))
+            tables.append(_ranks_table(task, by_score.merge(by_runtime, on=WORKFLOW)))
+    return Section(ACROSS_PAIRS, "Across pairs", " ".join(sentences), [], drawings, tables)
+
+
+def _leader(task: str, ranks: pd.DataFrame) -> str:
+    ranks = ranks[ranks["n_pairs"] == ranks["n_pairs"].max()]
+    first, forests = ranks.iloc[0], ranks[is_plain_forest(ranks)]
+    words = (
+        f"For {task}, {full_names(ranks.head(1))[0]} has the best mean rank of {len(ranks):,} "
+        f"workflows, {number(first['mean_rank'], 1)} over {count(first['n_pairs'], 'pair')}"
+    )
+    if len(forests) and forests.index[0] != ranks.index[0]:
+        words += f"; a random forest on all taxa has {number(forests['mean_rank'].iloc[0], 1)}"
+    return words + "."
+
+
+def _ranks_table(task: str, both: pd.DataFrame) -> Table:
+    def cells(place: int, mean: float, q1: float, q3: float) -> list[Cell]:
+        quartiles = Cell(f"{number(q1, 1)} to {number(q3, 1)}", q1, style="quiet")
+        return [Cell(str(place), place), Cell(number(mean, 1), mean), quartiles]
+
+    rows = [
+        [
+            *(Cell(row[part]) for part in WORKFLOW),
+            *cells(*(row[f"{name}_x"] for name in ("place", "mean_rank", "q1", "q3"))),
+            *cells(*(row[f"{name}_y"] for name in ("place", "mean_rank", "q1", "q3"))),
+            Cell(str(row["n_pairs_x"]), row["n_pairs_x"]),
+        ]
+        for row in both.head(MOST_TESTED).to_dict("records")
+    ]
+    headings = [*map(capital, WORKFLOW), "# by score", "Mean rank", "Quartiles"]
+    headings += ["# by runtime", "Mean rank", "Quartiles", "Pairs"]
+    caption = f"{len(rows):,} of the {len(both):,} workflows in ranks.csv."
+    return Table(f"Table of mean ranks, {task}", caption, headings, rows, True, folded=True)

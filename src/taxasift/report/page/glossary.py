@@ -1,0 +1,113 @@
+"""Methods under the names that a manuscript would give them."""
+
+from typing import Any
+
+from taxasift.answer.results import PairResults
+from taxasift.grid.recipes import CHAIN, ENSEMBLES, KEEP_ALL
+from taxasift.models import MODELS
+from taxasift.report.wording import count, listing
+from taxasift.report.workflows import recipes
+
+WORDS = {
+    "transforms": {
+        "counts": "untransformed values",
+        "relative": "relative abundances",
+        "hellinger": "Hellinger values",
+        "log": "log values",
+        "presence": "presence or absence",
+        "clr": "centred log-ratios",
+        "rclr": "robust centred log-ratios",
+        "rarefied": "rarefied counts",
+        "aggregate": "sums by lineage",
+        "prevalence": "prevalent taxa",
+        "pca": "principal components",
+        "nmf": "non-negative factors",
+        "pcoa": "principal coordinates",
+    },
+    "selectors": {
+        "none": "no selection",
+        "variance": "variance",
+        "pearson": "Pearson correlation",
+        "spearman": "Spearman correlation",
+        "f_test": "the F test",
+        "chi2": "the chi-squared test",
+        "mutual_info": "binned mutual information",
+        "mutual_info_knn": "nearest-neighbour mutual information",
+        "indval": "indicator value",
+        "fcbf": "FCBF",
+        "mrmr": "mRMR",
+        "multisurf": "MultiSURF",
+        "forest_importance": "forest importance",
+        "from_model": "model importance",
+        "lasso": "the lasso",
+        "rfe": "recursive feature elimination",
+        "boruta": "Boruta",
+        "union": "a union of selectors",
+        "consensus_2": "a consensus of two selectors",
+        "consensus_3": "a consensus of three selectors",
+        "weighted_vote": "a weighted vote of selectors",
+    },
+    "models": {
+        "random_forest": "a random forest",
+        "extra_trees": "extra trees",
+        "gradient_boosting": "gradient boosting",
+        "adaboost": "AdaBoost",
+        "lasso": "the lasso",
+        "linear": "a linear model",
+        "svm": "a support vector machine",
+        "mlp": "a multilayer perceptron",
+        "naive_bayes": "Gaussian naive Bayes",
+        "kernel_ridge": "kernel ridge regression",
+        "blend": "a blend of forests and kernel ridges",
+    },
+}
+
+
+def describe_best(results: PairResults) -> str:
+    """As in "a random forest on relative abundances, with 100 taxa chosen by mRMR"."""
+    assert results.answer is not None
+    named = zip(WORDS, results.answer.verdict.best, strict=True)
+    transform, selector, model = (recipes(results, kind)[name] for kind, name in named)
+    seen = "its own views of the counts" if takes_counts(model) else in_words(transform)
+    if selector["use"] == KEEP_ALL:
+        return f"{in_words(model)} on {seen}, with no selection"
+    size = count(round(results.answer.leaderboard["n_features"].iloc[0]), "taxon", "taxa")
+    return f"{in_words(model)} on {seen}, with {size} chosen by {in_words(selector)}"
+
+
+def in_words(recipe: dict[str, Any]) -> str:
+    """A method from outside taxasift goes by its import path."""
+    if recipe["use"] == CHAIN:
+        return " then ".join(map(in_words, recipe["steps"]))
+    return WORDS[recipe["kind"]].get(recipe["use"], recipe["use"])
+
+
+def takes_counts(model: dict[str, Any]) -> bool:
+    return getattr(MODELS.get(model["use"], {}).get(model["task"]), "takes_counts", False)
+
+
+def listed_in_full(methods: list[dict[str, Any]]) -> str:
+    """Ensembles that follow one another name their members once."""
+    texts, members = [], None
+    for recipe in methods:
+        is_repeat = recipe["use"] in ENSEMBLES and recipe["steps"] == members
+        texts.append(f"{in_words(recipe)} (from the same)" if is_repeat else _in_full(recipe))
+        members = recipe["steps"]
+    return listing(texts)
+
+
+def _in_full(recipe: dict[str, Any]) -> str:
+    """A method with its members, its size and every setting that was given."""
+    words, details, steps = in_words(recipe), [], recipe["steps"]
+    if recipe["use"] == CHAIN:
+        words = " then ".join(map(_in_full, steps))
+    elif steps and all(member["size"] == "auto" for member in steps):
+        unsized = listed_in_full([member | {"size": None} for member in steps])
+        details.append(f"from {unsized}, each sized on inner folds")
+    elif steps:
+        details.append(f"from {listed_in_full(steps)}")
+    details += [f"{key} = {value}" for key, value in recipe["settings"].items()]
+    details += [f"{key} = {_in_full(part)}" for key, part in recipe["parts"].items()]
+    if size := recipe["size"]:
+        details.append("sized on inner folds" if size == "auto" else f"{size} taxa")
+    return f"{words} ({'; '.join(details)})" if details else words
