@@ -14,7 +14,7 @@ from taxasift.types import Matrix
 
 # liblinear and libsvm draw from one random generator per process and release the GIL, so two
 # fits at once would make each other's results depend on timing.
-SHARED_GENERATOR = RLock()
+_SHARED_GENERATOR = RLock()
 
 
 def is_ours(estimator: Any) -> bool:
@@ -50,7 +50,7 @@ def fit_with_context(
     groups: np.ndarray | None = None,
     totals: np.ndarray | None = None,
 ) -> Any:
-    with SHARED_GENERATOR if _draws_from_shared_generator(estimator) else nullcontext():
+    with _SHARED_GENERATOR if _draws_from_shared_generator(estimator) else nullcontext():
         call_with_context(estimator.fit, as_accepted(estimator, X), y, groups=groups, totals=totals)
     return estimator
 

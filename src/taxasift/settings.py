@@ -3,14 +3,16 @@
 import os
 import warnings
 
+from taxasift.project.context import StudyContext
 from taxasift.project.hooks import StudyHooks
 from taxasift.project.loader import StudyLoader
 from taxasift.project.session import StudySession
 
 os.environ.setdefault("KEDRO_DISABLE_TELEMETRY", "true")
-DISABLE_HOOKS_FOR_PLUGINS = ("kedro-telemetry", "kedro-viz")
+DISABLE_HOOKS_FOR_PLUGINS = ("kedro-telemetry",)
 
 HOOKS = (StudyHooks(),)
+CONTEXT_CLASS = StudyContext
 SESSION_CLASS = StudySession
 CONFIG_LOADER_CLASS = StudyLoader
 CONFIG_LOADER_ARGS = {

@@ -39,7 +39,7 @@ def test_what_makes_no_sense_is_left_out_and_listed(task, grid, reason):
 
 
 def test_a_grid_with_nothing_left_is_refused():
-    with pytest.raises(InputError, match="no workflow.*naive_bayes"):
+    with pytest.raises(InputError, match=r"no workflow.*naive_bayes"):
         runnable("regression", models=["naive_bayes"])
 
 

@@ -89,3 +89,16 @@ def test_the_penalty_search_stops_once_the_loss_keeps_rising():
 
     assert choose_penalty(range(9), [(None, None)], loss) == 2
     assert tried == [0, 1, 2, 3, 4]
+
+
+@pytest.mark.parametrize("n_classes", [2, 3])
+@pytest.mark.parametrize("n_taxa", [10, 300])
+def test_l1_logistic_regression_equals_liblinear(n_taxa, n_classes):
+    X, y, _ = counts(n_taxa)
+    y = np.digitize(y, [-1, 1][: n_classes - 1])
+    ours = models.LassoClassifier(0.1, standardise=False, class_weight=None).fit(X, y)
+    # liblinear penalises the intercept, which a large constant column all but undoes.
+    settings = {"l1_ratio": 1, "solver": "liblinear", "intercept_scaling": 1000, "tol": 1e-8}
+    oracle = LogisticRegression(C=0.1, max_iter=5000, random_state=0, **settings)
+    for label, coef in zip(range(n_classes)[-len(ours.coef_) :], ours.coef_, strict=True):
+        np.testing.assert_allclose(coef, oracle.fit(X, y == label).coef_[0], atol=0.01)

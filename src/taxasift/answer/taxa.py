@@ -27,6 +27,8 @@ _LISTED = 200
 _MOST_TWINS_NAMED = 20
 # Importance is measured for the leading taxa among those that the model uses.
 _MEASURED = 50
+# Shuffled values per taxon and fold. Each costs a prediction, which is dear on a whole table.
+_DRAWS, _DRAWS_ON_MANY_COLUMNS, _MANY_COLUMNS = 100, 25, 1000
 
 
 def list_taxa(
@@ -129,7 +131,9 @@ def shuffle_taxa(
     """The cell that refits a fold's model and shuffles each of `names` among the test samples."""
     model = FittedModel.fit(pair, part, workflow, features)
     columns = model.fold.features[model.columns].get_indexer(names)
-    totals = pair.totals[part.test]
+    n_draws = _DRAWS_ON_MANY_COLUMNS if len(model.columns) > _MANY_COLUMNS else _DRAWS
+    drawn = np.random.default_rng(part.seed).permutation(len(part.test))[:n_draws]
+    observed, totals = pair.y[part.test[drawn]], pair.totals[part.test[drawn]]
 
     def predict(X: Matrix, rows: np.ndarray) -> np.ndarray:
         probabilities = model.probabilities(X, totals[rows])
@@ -138,8 +142,8 @@ def shuffle_taxa(
         predicted = model.predict(X, totals[rows])
         return np.eye(len(pair.classes))[predicted] if pair.classes else predicted
 
-    X, rises = take_columns(model.fold.test, model.columns), np.zeros(len(names))
+    X, rises = take_columns(model.fold.test[drawn], model.columns), np.zeros(len(names))
     rises[columns >= 0] = held_out_importance(
-        predict, X, pair.y[part.test], pair.task, columns[columns >= 0], part.seed
+        predict, X, observed, pair.task, columns[columns >= 0], part.seed, n_draws
     )
     return {"rises": rises.tolist()}

@@ -20,7 +20,7 @@ class StageDataset(AbstractVersionedDataset):
     """A dataclass, stored at `<filepath>/<version>/<name>/` together with its key.
 
     A load takes the newest undamaged version whose key matches the current files, settings and
-    upstream versions. Under `kedro viz`, which gives no keys, it takes the newest.
+    upstream versions. Outside a project, where it is given no key, it takes the newest.
 
     Parameters
     ----------

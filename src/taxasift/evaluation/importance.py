@@ -8,8 +8,6 @@ from scipy import sparse
 from taxasift.matrices import dense
 from taxasift.types import Matrix, Task
 
-# Small folds are shuffled several times, until each column has about this many draws.
-_DRAWS_PER_COLUMN = 100
 _MOST_SHUFFLES = 5
 _VALUES_PER_CALL = 4_000_000
 
@@ -21,6 +19,7 @@ def held_out_importance(
     task: Task,
     columns: np.ndarray,
     seed: int,
+    n_draws: int = 100,
 ) -> np.ndarray:
     """The rise in mean squared error, or in Brier score, as each column is permuted.
 
@@ -29,6 +28,8 @@ def held_out_importance(
     predict : callable
         `predict(X, rows)` gives values (n,) or probabilities (n, n_classes), where `rows` names
         the row of `X_test` that each row of `X` came from.
+    n_draws : int
+        Small folds are shuffled several times, until each column has about this many draws.
 
     Returns
     -------
@@ -40,7 +41,7 @@ def held_out_importance(
         return np.full(len(columns), np.nan)
     X = sparse.csr_array(X_test) if sparse.issparse(X_test) else np.asarray(X_test)
     values = dense(X[:, columns])
-    donors = _donors(n_samples, seed)
+    donors = _donors(n_samples, n_draws, seed)
     shuffle, rows, which = np.nonzero(values[donors] != values)
     replacements = values[donors[shuffle, rows], which]
 
@@ -62,9 +63,9 @@ def held_out_importance(
     return rise / donors.size
 
 
-def _donors(n_samples: int, seed: int) -> np.ndarray:
+def _donors(n_samples: int, n_draws: int, seed: int) -> np.ndarray:
     """Permutations in which no sample keeps its own value, so small folds are not understated."""
-    n_shuffles = min(-(-_DRAWS_PER_COLUMN // n_samples), _MOST_SHUFFLES, n_samples - 1)
+    n_shuffles = min(-(-n_draws // n_samples), _MOST_SHUFFLES, n_samples - 1)
     ring = np.random.default_rng(seed).permutation(n_samples)
     return ring[(np.argsort(ring) + np.arange(1, n_shuffles + 1)[:, None]) % n_samples]
 

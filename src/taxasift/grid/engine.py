@@ -13,6 +13,7 @@ from joblib import cpu_count
 
 from taxasift.config.study import Compute
 from taxasift.grid.cells import Cell, CellCache, Outcome
+from taxasift.grid.cluster import compute_on_cluster
 from taxasift.pair import Pair
 from taxasift.terminal import progress_bar
 
@@ -65,7 +66,5 @@ class Engine:
 
     def _compute(self, pair: Pair, cells: dict[str, Cell]) -> Iterator[tuple[str, Outcome]]:
         if self.compute.scheduler:
-            from taxasift.grid.cluster import compute_on_cluster  # Dask is an optional extra
-
             return compute_on_cluster(self.compute.scheduler, pair, cells)
         return self.side_by_side({key: partial(cell.compute, pair) for key, cell in cells.items()})

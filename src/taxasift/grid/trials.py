@@ -7,6 +7,7 @@ import pandas as pd
 
 from taxasift.evaluation.held_out import HeldOut
 from taxasift.evaluation.metrics import METRICS, score
+from taxasift.evaluation.units import independent_units
 from taxasift.grid.cells import FAILED, OK, Cell, Outcome
 from taxasift.grid.choices import Choice, Names
 from taxasift.grid.costs import cost_of
@@ -66,7 +67,7 @@ class Trials:
             row,
             first["repeat"].to_numpy(),
             first["fold"].to_numpy(),
-            pair.units()[row],
+            independent_units(pair)[row],
             pair.y[row],
             np.asarray(predicted, dtype=float).reshape(len(complete), -1),
             probabilities,

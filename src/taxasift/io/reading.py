@@ -21,7 +21,6 @@ from taxasift.io.stacked_ranks import one_rank
 from taxasift.io.taxonomy import joined_taxonomy, taxonomy_of
 from taxasift.io.totals import without_totals
 from taxasift.table import CountTable
-from taxasift.types import Scale
 
 
 def read_community(sources: Sources, root: Path, known_taxa: pd.Index | None = None) -> Community:
@@ -55,7 +54,7 @@ def read_community(sources: Sources, root: Path, known_taxa: pd.Index | None = N
         sheet = read_sheet(sources.taxonomy, "tax_table", remarks)
         taxonomy = joined_taxonomy(table.taxa.index, sheet, sources.taxonomy, remarks)
     result = _sorted_table(table.counts, samples, taxonomy)
-    scale = _scale(result)
+    scale = result.scale()
     if scale != "reads":
         remarks.notes.append(
             f"The table holds {scale}, not whole reads, so whatever needs whole reads is left out."
@@ -150,13 +149,3 @@ def _sorted_table(
     counts = counts[rows].tocsc()[:, columns].tocsr()
     counts.eliminate_zeros()
     return CountTable(counts, samples[rows], taxa[columns], taxonomy.iloc[columns])
-
-
-def _scale(table: CountTable) -> Scale:
-    totals = table.totals()
-    # Rounded percentages can add up to a little more or less than the whole.
-    if (table.counts.data == table.counts.data.round()).all() and not (
-        np.abs(totals - 100) <= 2
-    ).all():
-        return "reads"
-    return "proportions" if totals.max() <= 102 else "abundances"

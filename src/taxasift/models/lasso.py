@@ -6,10 +6,10 @@ import numpy as np
 from scipy import sparse
 from scipy.special import expit
 from sklearn.base import RegressorMixin
-from sklearn.linear_model import Lasso, LassoCV, LogisticRegression
+from sklearn.linear_model import Lasso, LassoCV
 
-from taxasift.fitting import SHARED_GENERATOR
 from taxasift.models.base import MostProbableClass
+from taxasift.models.l1_logistic import L1Logistic
 from taxasift.models.penalised import Penalised, choose_penalty
 from taxasift.splitting import Split
 from taxasift.types import Matrix
@@ -71,35 +71,27 @@ class LassoClassifier(MostProbableClass, Penalised):
         self.random_state = random_state
 
     def _fit_scaled(self, X: sparse.csr_array, y: np.ndarray, splits: list[Split]) -> None:
+        def problem(rows: np.ndarray) -> L1Logistic:
+            labels = np.unique(y[rows])
+            outcomes = y[rows] == labels[int(len(labels) == 2) :, None]
+            return L1Logistic(X[rows], outcomes, self._class_weights(y[rows]))
+
+        # Each fold keeps its solver, which starts from the last penalty's solution.
+        whole = problem(np.arange(len(y)))
+        by_fold = {} if self.C else {test[0]: problem(train) for train, test in splits}
+
         def loss(C: float, train: np.ndarray, test: np.ndarray) -> float:
-            # The penalty is set against a sum over samples, so fewer samples need a larger C.
-            coef, intercept = self._solve(X[train], y[train], C * len(y) / len(train))
-            probabilities = _probabilities(X[test] @ coef.T + intercept)
+            solver = by_fold[test[0]]
+            # The penalty is set against a sum over samples, so fewer samples need less of it.
+            solver.solve(len(train) / len(y) / C)
+            probabilities = _probabilities(X[test] @ solver.coef.T + solver.intercept)
             return self._log_loss(y[test], probabilities, np.unique(y[train]))
 
-        self.C_ = self.C or choose_penalty(self._candidates(X, y), splits, loss)
-        self.coef_, self.intercept_ = self._solve(X, y, self.C_)
-
-    def _candidates(self, X: sparse.csr_array, y: np.ndarray) -> list[float]:
-        """Values of C, from just above the one at which the first taxon enters."""
-        weights, is_class = self._class_weights(y), y[:, None] == np.unique(y)
-        residuals = weights[:, None] * (is_class - np.average(is_class, 0, weights))
-        return list(np.geomspace(1.5, 150, 7) / (np.abs(X.T @ residuals).max() or 1.0))
-
-    def _solve(self, X: sparse.csr_array, y: np.ndarray, C: float) -> tuple[np.ndarray, ...]:
-        labels, weights = np.unique(y), self._class_weights(y)
-        coef, intercept = [], []
-        for label in labels[1:] if len(labels) == 2 else labels:
-            # liblinear penalises the intercept, which a large constant column all but undoes.
-            solver = LogisticRegression(
-                C=C, l1_ratio=1, solver="liblinear", tol=2e-3, intercept_scaling=10,
-                random_state=self.seed_,
-            )  # fmt: skip
-            with SHARED_GENERATOR:
-                solver.fit(X, y == label, weights)
-            coef.append(solver.coef_[0])
-            intercept.append(solver.intercept_[0])
-        return np.array(coef), np.array(intercept)
+        path = list(np.geomspace(1.5, 150, 7) / (whole.entry_penalty() or 1.0))
+        self.C_ = self.C or choose_penalty(path, splits, loss)
+        for C in [*(C for C in path if C < self.C_), self.C_]:
+            whole.solve(1 / C)
+        self.coef_, self.intercept_ = whole.coef, whole.intercept
 
     def predict_proba(self, X: Matrix) -> np.ndarray:
         return _probabilities(self._scaled_new_data(X) @ self.coef_.T + self.intercept_)

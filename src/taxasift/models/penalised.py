@@ -6,6 +6,7 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 from scipy import sparse
+from sklearn import config_context
 from sklearn.base import is_classifier
 from sklearn.utils._param_validation import Interval
 from sklearn.utils.class_weight import compute_sample_weight
@@ -50,7 +51,9 @@ class Penalised(Model):
         splits = k_fold(y, groups, n_folds=INNER_FOLDS, stratify=classifies, seed=self.seed_)
         if classifies:
             splits = [split for split in splits if len(np.unique(y[split[0]])) > 1]
-        self._fit_scaled(self._scale(X), y, splits)
+        # The data are checked, and the search would otherwise check them dozens of times more.
+        with config_context(assume_finite=True, skip_parameter_validation=True):
+            self._fit_scaled(self._scale(X), y, splits)
         return self
 
     def _fit_scaled(self, X: sparse.csr_array, y: np.ndarray, splits: list[Split]) -> None:

@@ -8,34 +8,24 @@ from kedro.pipeline import Pipeline
 from kedro.runner import SequentialRunner
 
 from taxasift.errors import InputError
-
-_LENIENT_STAGES = {"reporting", "prediction"}
+from taxasift.project.context import StudyContext
 
 
 class StudyHooks:
     """Imports wait until a hook runs, since Kedro loads the settings for every command."""
 
     @hook_impl
-    def after_context_created(self, context: Any) -> None:
+    def after_context_created(self, context: StudyContext) -> None:
         self._context = context
-
-    @hook_impl
-    def after_catalog_created(self, catalog: Any) -> None:
-        from taxasift.project.lineage import Lineage
-
-        self._study = self._context.config_loader.resolved
-        self._everything = pipelines["__default__"] + pipelines["prediction"]
-        self._lineage = Lineage(catalog, self._everything, self._study, self._context.project_path)
 
     @hook_impl
     def before_pipeline_run(self, pipeline: Pipeline, catalog: Any) -> None:
         from taxasift.project.preflight import announce, check_inputs
 
-        announce(self._study, self._context.project_path)
-        strict = Pipeline([node for node in pipeline.nodes if not node.tags & _LENIENT_STAGES])
-        check_inputs(self._study, strict, pipeline, self._everything, catalog)
+        announce(self._context)
+        check_inputs(self._context, pipeline, catalog)
         # From here on, a pair that has not run loads as None, and the report names it.
-        for name in self._everything.all_outputs():
+        for name in self._context.all_nodes.all_outputs():
             if hasattr(dataset := catalog.get(name), "may_be_missing"):
                 dataset.may_be_missing = True
 
@@ -44,32 +34,29 @@ class StudyHooks:
         """Publish after any run, so that the plain files never lag behind the stored results."""
         from taxasift.project.closing import show_predictions, show_results
 
+        study, root = self._context.study, self._context.project_path
         stages = {tag for node in pipeline.nodes for tag in node.tags}
-        models = [self._lineage.state(f"{name}.model") for name in self._study.pairs]
+        models = [self._context.lineage.state(f"{name}.model") for name in study.pairs]
         if stages != {"prediction"}:
-            self._ensure_published("report", "reporting", pipeline, catalog)
+            if "report" not in pipeline.all_outputs():
+                SequentialRunner().run(pipelines["reporting"], catalog, only_missing_outputs=True)
             if "prediction" not in stages:
                 catalog["predicted"].withdraw_unless(models)
-            show_results(self._study, catalog, self._context.project_path)
+            show_results(study, catalog, root)
         if "prediction" in stages:
-            self._ensure_published("predicted", "prediction", pipeline, catalog)
+            if "predicted" not in pipeline.all_outputs():
+                publishing = pipelines["prediction"].only_nodes_with_outputs("predicted")
+                SequentialRunner().run(publishing, catalog)
             catalog["predicted"].stamp(models)
-            show_predictions(self._study, catalog, self._context.project_path)
+            show_predictions(study, catalog, root)
         if "modelling" in stages:
-            self._fail_where_nothing_ran(catalog)
+            ran = [name for name in study.pairs if f"{name}.trials" in pipeline.datasets()]
+            _fail_where_nothing_ran(ran, catalog)
 
-    def _ensure_published(self, files: str, stage: str, ran: Pipeline, catalog: Any) -> None:
-        if files not in ran.all_outputs():
-            rest = (
-                pipelines[stage].only_nodes_with_outputs(files)
-                if stage == "prediction"
-                else pipelines[stage]
-            )
-            SequentialRunner().run(rest, catalog, only_missing_outputs=True)
 
-    def _fail_where_nothing_ran(self, catalog: Any) -> None:
-        for name in self._study.pairs:
-            trials = catalog.load(f"{name}.trials")
-            if trials is not None and trials.predictions.empty:
-                reason = trials.scores["status"].mode()[0]
-                raise InputError(f"{name}: no cell succeeded ({reason}). See scores.csv.")
+def _fail_where_nothing_ran(pairs: list[str], catalog: Any) -> None:
+    for name in pairs:
+        trials = catalog.load(f"{name}.trials")
+        if trials.predictions.empty:
+            reason = trials.scores["status"].mode()[0]
+            raise InputError(f"{name}: no cell succeeded ({reason}). See scores.csv.")
