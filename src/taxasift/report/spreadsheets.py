@@ -35,13 +35,17 @@ def _write(columns: list[pd.Series], file: io.BytesIO) -> None:
         if column.dtype.kind in "iuf":
             arrays.append(pa.array(column))
             continue
-        codes, distinct = pd.factorize(column)
-        texts = [_as_text(str(value)) for value in distinct.tolist()]
-        arrays.append(pa.array(texts, pa.large_string()).take(pa.array(codes, mask=codes < 0)))
+        encoded = _text_array(column).dictionary_encode()
+        texts = [_as_text(text) for text in encoded.dictionary.to_pylist()]
+        arrays.append(pa.array(texts, pa.large_string()).take(encoded.indices))
         if _NEEDS_QUOTES.search("".join(texts)):
             style = "needed"
     table = pa.table(arrays, names=[""] * len(arrays))
     csv.write_csv(table, file, csv.WriteOptions(include_header=False, quoting_style=style))
+
+
+def _text_array(column: pd.Series) -> pa.Array:
+    return pa.table({"text": column.astype("string[pyarrow]")})["text"].combine_chunks()
 
 
 def _as_text(text: str) -> str:

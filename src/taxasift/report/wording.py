@@ -6,16 +6,7 @@ from collections.abc import Iterable
 import pandas as pd
 
 MISSING = "\N{EN DASH}"
-METRIC_NAMES = {
-    "r2": "R²",
-    "mae": "mean absolute error",
-    "mse": "mean squared error",
-    "f1": "macro F1",
-    "accuracy": "accuracy",
-    "precision": "precision",
-    "recall": "recall",
-    "auroc": "AUROC",
-}
+METRIC_NAMES = {"r2": "R²", "f1": "macro F1", "accuracy": "accuracy"}
 
 # XML forbids most of these, and the rest reverse the text that follows them.
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")

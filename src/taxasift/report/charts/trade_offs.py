@@ -62,8 +62,12 @@ def _chart(answer: Answer, board: pd.DataFrame, cost: str) -> Chart:
     else:
         x = np.maximum(x, _LEAST_SECONDS)
         logarithmic(ax.xaxis, x)
-    if cost == "n_features" and len(kinds) <= marks.MOST_KINDS:
-        sweeps = data.assign(y=y)[data["size"].str.isdigit()].sort_values(cost)
+    sweeps = data.assign(y=y)[data["size"].str.isdigit()].sort_values(cost)
+    if cost == "n_features" and sweeps["size"].nunique() < 2:
+        # Most selectors keep the same number of taxa, and would hide each other.
+        x = x * 1.4 ** ((pd.Index(kinds).get_indexer(data[by]) + 0.5) / len(kinds) - 0.5)
+        caption += " Selectors are nudged sideways to keep them apart."
+    elif cost == "n_features" and len(kinds) <= marks.MOST_KINDS:
         for (*_, method), line in sweeps.groupby(["transform", "model", "method"]):
             colour = marks.style_of(kinds.index(method))["color"]
             ax.plot(line[cost], line["y"], color=colour, linewidth=0.9, alpha=0.6)
