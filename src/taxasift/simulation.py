@@ -99,6 +99,11 @@ def simulate(
     return Simulation(table, metadata, planted)
 
 
+def demo_study() -> Simulation:
+    """Ninety subjects sampled twice, with over 85% zeros."""
+    return simulate(180, 3000, depth=2000, samples_per_subject=2)
+
+
 def _numbered(prefix: str, count: int) -> pd.Index:
     return pd.Index([f"{prefix}_{number + 1:0{len(str(count))}}" for number in range(count)])
 

@@ -4,6 +4,8 @@ import numpy as np
 
 Split = tuple[np.ndarray, np.ndarray]
 
+INNER_FOLDS = 3
+
 
 def assign_folds(
     n_folds: int, units: np.ndarray, labels: np.ndarray | None, seed: int

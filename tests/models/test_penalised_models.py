@@ -102,3 +102,8 @@ def test_l1_logistic_regression_equals_liblinear(n_taxa, n_classes):
     oracle = LogisticRegression(C=0.1, max_iter=5000, random_state=0, **settings)
     for label, coef in zip(range(n_classes)[-len(ours.coef_) :], ours.coef_, strict=True):
         np.testing.assert_allclose(coef, oracle.fit(X, y == label).coef_[0], atol=0.01)
+
+
+def test_a_kernel_past_the_limit_is_refused():
+    with pytest.raises(ValueError, match="limit of 20,000"):
+        models.SVMRegressor().fit(np.ones((20_001, 1)), np.ones(20_001))

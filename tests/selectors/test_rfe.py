@@ -18,7 +18,7 @@ def test_equals_scikit_learn_with_the_same_model():
     assert (np.diff(oracle.ranking_[ours.order_]) >= 0).all()
 
 
-def test_keeping_unaffected_trees_equals_refitting_them():
+def test_copying_unaffected_splits_equals_refitting():
     rng = np.random.default_rng(1)
     X = rng.normal(size=(200, 60))
     y = X[:, :20] @ rng.normal(size=20)

@@ -12,6 +12,7 @@ from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
 from taxasift.errors import InputError
 from taxasift.trees import Grower, SortedColumns
+from taxasift.trees.replaying import Guide
 
 
 def grow(X, y, weights=None, seed=0, **limits):
@@ -147,3 +148,16 @@ def test_kernels_stay_within_bounds(tmp_path):
     command = [sys.executable, "-m", "pytest", "-q", __file__, "-k", "full_tree or deep_tree"]
     run = subprocess.run(command, env=os.environ | checked, capture_output=True, text=True)
     assert run.returncode == 0, run.stdout
+
+
+@pytest.mark.parametrize("kind", ["sparse", "signed", "dense"])
+def test_a_full_tree_regrown_with_a_guide_equals_one_grown_afresh(kind):
+    rng = np.random.default_rng(4)
+    X, y = table(kind, rng, (400, 40)), rng.normal(size=400)
+    bags, limits = rng.uniform(0.5, 2, (3, 400)), {"min_samples_leaf": 12}
+    earlier = grow(X, y, bags, **limits)
+    use = ~np.isin(np.arange(40), earlier.feature[earlier.feature >= 0][5::9])
+    grower = Grower(SortedColumns.of(X), rng, use=use, **limits)
+    regrown, afresh = grower.grow(y, bags, Guide.of(earlier, use)), grower.grow(y, bags)
+    np.testing.assert_array_equal(regrown.feature, afresh.feature)
+    np.testing.assert_allclose(regrown.value, afresh.value, atol=1e-12)

@@ -52,3 +52,10 @@ def test_clean_frees_old_versions_and_cells_but_nothing_current(finished):
     assert not list(finished.root.glob("data/cells/*"))
     assert (sorted(finished.root.glob("data/01_raw/*")), finished.published()) == (raw, published)
     assert "fits" not in finished.run()
+
+
+def test_example_files_are_never_written_over_others(tmp_path):
+    (tmp_path / "metadata.tsv").write_text("mine")
+    result = taxasift("example", tmp_path)
+    assert result.exit_code == 1 and "metadata.tsv" in result.output
+    assert [path.read_text() for path in tmp_path.iterdir()] == ["mine"]

@@ -14,7 +14,7 @@ from taxasift.config.study import Prediction
 from taxasift.datasets.stage import StageDataset
 from taxasift.errors import InputError
 from taxasift.io import Community, read_community, source_files
-from taxasift.simulation import simulate
+from taxasift.simulation import demo_study
 from taxasift.storage.digests import code_version, digest, file_digest
 
 
@@ -43,7 +43,7 @@ class Source:
     def read(self, known_taxa: pd.Index | None = None) -> Community:
         if self.sources is not None:
             return read_community(self.sources, self.root, known_taxa=known_taxa)
-        demo = simulate(180, 3000, depth=3000, samples_per_subject=2)
+        demo = demo_study()
         notes = [
             "These data are simulated.",
             *(f"Planted for {name}: {', '.join(taxa)}." for name, taxa in demo.planted.items()),

@@ -8,10 +8,9 @@ import pandas as pd
 from taxasift.config.validation import MAX_FOLDS, Validation
 from taxasift.errors import InputError
 from taxasift.pair import Pair
-from taxasift.splitting import Split, assign_folds, k_fold
+from taxasift.splitting import INNER_FOLDS, Split, assign_folds, k_fold
 from taxasift.storage.digests import seed_from
 
-INNER_FOLDS = 3
 TEST, UNUSED = -1, -2
 _FEWEST_TRAINING_SAMPLES = 3
 

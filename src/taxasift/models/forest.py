@@ -10,6 +10,7 @@ from sklearn.utils._param_validation import Interval, RealNotInt, StrOptions
 
 from taxasift.models.base import COUNT, Model, MostProbableClass, shares
 from taxasift.trees import Grower, SortedColumns, Trees
+from taxasift.trees.replaying import NO_GUIDE, Guide
 from taxasift.types import Matrix
 
 TREE_LIMITS = {
@@ -91,8 +92,13 @@ class Forest(Model):
         bags: np.ndarray,
         rng: np.random.Generator,
         use: np.ndarray | None = None,
+        earlier: Trees | None = None,
     ) -> Trees:
-        """One tree per bag. `use` masks the columns, for callers that refit on fewer and fewer."""
+        """One tree per bag.
+
+        For callers that refit on fewer and fewer columns, `use` masks the columns, and the
+        `earlier` trees of the same bags spare the searches that would end as before.
+        """
         grower = Grower(
             columns,
             rng,
@@ -104,13 +110,16 @@ class Forest(Model):
             random_cuts=self._random_cuts,
             use=use,
         )
+        guide = NO_GUIDE
+        # As a whole number, a `max_features` of 1 would mean one column.
+        weighs_all = self.max_features is None or repr(self.max_features) == "1.0"
+        if earlier is not None and use is not None and weighs_all and not self._random_cuts:
+            guide = Guide.of(earlier, use)
         step = _SAMPLES_PER_BATCH // len(y) + 1
-        batches = (bags[first : first + step] for first in range(0, len(bags), step))
-        return Trees.join([grower.grow(y, batch) for batch in batches])
-
-    def weighs_all_columns(self) -> bool:
-        # As a whole number, 1 would mean one column.
-        return self.max_features is None or repr(self.max_features) == "1.0"
+        batches = (slice(first, first + step) for first in range(0, len(bags), step))
+        return Trees.join(
+            [grower.grow(y, bags[at], guide._replace(roots=guide.roots[at])) for at in batches]
+        )
 
     def _mean_value(self, X: Matrix) -> np.ndarray:
         X = self._check_new_data(X)

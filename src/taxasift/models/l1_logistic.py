@@ -118,8 +118,8 @@ def _descend(
                     coef[k, column] = shrunk / spreads[at]
                     shift += change * sums[at] / total
                     for i in range(first_cell, end):
-                        row = np.uint64(rows[i])
-                        residual[row] -= change * values[i] * weight[row]
+                        touched = np.uint64(rows[i])
+                        residual[touched] -= change * values[i] * weight[touched]
                     largest = max(largest, abs(change) * spreads[at])
             if largest < 0.2 * _TOLERANCE * penalty:
                 break

@@ -15,7 +15,12 @@ from taxasift.splitting import Split
 from taxasift.types import Matrix
 
 
-class LassoRegressor(RegressorMixin, Penalised):
+class L1Penalised(Penalised):
+    def _square_size(self, n_samples: int, n_columns: int) -> int:
+        return 0
+
+
+class LassoRegressor(RegressorMixin, L1Penalised):
     """The lasso. See `Penalised`.
 
     Attributes
@@ -47,7 +52,7 @@ class LassoRegressor(RegressorMixin, Penalised):
         return self._scaled_new_data(X) @ self.coef_ + self.intercept_
 
 
-class LassoClassifier(MostProbableClass, Penalised):
+class LassoClassifier(MostProbableClass, L1Penalised):
     """L1 logistic regression, of each class against the rest. See `Penalised`.
 
     Attributes

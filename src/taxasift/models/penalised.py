@@ -11,14 +11,15 @@ from sklearn.base import is_classifier
 from sklearn.utils._param_validation import Interval
 from sklearn.utils.class_weight import compute_sample_weight
 
+from taxasift.errors import InputError
 from taxasift.fitting import with_short_indices
 from taxasift.models.base import Model
 from taxasift.models.forest import CLASS_WEIGHT
 from taxasift.models.scaling import Scaling
-from taxasift.splitting import Split, k_fold
+from taxasift.splitting import INNER_FOLDS, Split, k_fold
 from taxasift.types import Matrix
 
-INNER_FOLDS = 3
+_LARGEST_SQUARE = 20_000
 
 # The search walks from the strongest penalty down, and stops after this many steps without gain,
 # since weak penalties take longest to fit.
@@ -46,6 +47,11 @@ class Penalised(Model):
         classifies = is_classifier(self)
         if classifies and len(self.classes_) < 2:
             raise ValueError("The training samples hold only one class.")
+        if (size := self._square_size(*X.shape)) > _LARGEST_SQUARE:
+            raise InputError(
+                f"{type(self).__name__} would need a matrix of {size:,} x {size:,}, past its limit "
+                f"of {_LARGEST_SQUARE:,}. Use a tree model, lasso or blend."
+            )
         self.scaling_ = Scaling.learn(X) if self.standardise else None
         self.seed_ = self._seed()
         splits = k_fold(y, groups, n_folds=INNER_FOLDS, stratify=classifies, seed=self.seed_)
@@ -55,6 +61,10 @@ class Penalised(Model):
         with config_context(assume_finite=True, skip_parameter_validation=True):
             self._fit_scaled(self._scale(X), y, splits)
         return self
+
+    def _square_size(self, n_samples: int, n_columns: int) -> int:
+        """The side of the largest square matrix that a fit holds."""
+        return min(n_samples, n_columns)
 
     def _fit_scaled(self, X: sparse.csr_array, y: np.ndarray, splits: list[Split]) -> None:
         raise NotImplementedError

@@ -24,6 +24,9 @@ class SupportVectors(Penalised):
     Without `standardise` it is scikit-learn's default width instead.
     """
 
+    def _square_size(self, n_samples: int, n_columns: int) -> int:
+        return n_samples
+
     def _learn_kernel(self, X: sparse.csr_array) -> np.ndarray:
         self.X_ = X
         distances = squared_distances(X)

@@ -4,7 +4,6 @@ from collections.abc import Callable
 from typing import Any, ClassVar
 
 import numpy as np
-from scipy import sparse
 from sklearn.base import clone
 from sklearn.feature_selection._base import _get_feature_importances
 from sklearn.utils._param_validation import HasMethods, Interval, RealNotInt
@@ -89,29 +88,18 @@ def _refitted_importances(model: Any, training: Training) -> Importances:
 
 
 def _forest_importances(forest: Forest, training: Training) -> Importances:
-    """Refit one of our forests on fewer and fewer columns, sorting the table only once.
-
-    Where trees weigh every column at every node, a tree that uses none of the dropped columns is
-    what a refit would grow again, so only the other trees are regrown.
-    """
+    """Refit one of our forests on fewer and fewer columns, sorting the table only once."""
     forest._validate_params()
     n_samples, n_taxa = training.X.shape
     columns = SortedColumns.of(training.X)
     rng = np.random.default_rng(forest._seed())
     bags = forest.draw_bags(np.ones(n_samples), rng)
-    drops = sparse.csr_array((len(bags), n_taxa))
+    trees = None
 
     def importances(left: np.ndarray) -> np.ndarray:
-        nonlocal bags, drops
+        nonlocal trees
         use = np.bincount(left, minlength=n_taxa) > 0
-        is_stale = np.ones(len(bags), dtype=bool)
-        if forest.weighs_all_columns() and len(left) < n_taxa:
-            is_stale = np.diff(drops[:, ~use].indptr) > 0
-        if is_stale.any():
-            trees = forest.grow(columns, training.y, bags[is_stale], rng, use)
-            regrown = trees.impurity_drops(n_taxa, as_shares=True)
-            drops = sparse.vstack([drops[~is_stale], regrown], format="csr")
-            bags = np.vstack([bags[~is_stale], bags[is_stale]])
-        return drops.sum(axis=0)[left]
+        trees = forest.grow(columns, training.y, bags, rng, use, earlier=trees)
+        return trees.impurity_drops(n_taxa, as_shares=True).sum(axis=0)[left]
 
     return importances

@@ -4,6 +4,7 @@ import numpy as np
 
 from taxasift.trees.entries import SPAN_SHIFT
 from taxasift.trees.growing import grow_trees
+from taxasift.trees.replaying import NO_GUIDE, Guide
 from taxasift.trees.scanning import BLOCK
 from taxasift.trees.sorted_columns import SortedColumns
 from taxasift.trees.trees import Trees
@@ -40,7 +41,7 @@ class Grower:
         random_cuts: bool = False,
         use: np.ndarray | None = None,
     ) -> None:
-        sizes, used = columns.sizes, columns.entries
+        sizes, used = np.diff(columns.origins), columns.entries
         if use is not None:
             sizes, used = sizes[use], used[np.repeat(use, sizes)]
         n_rows, n_columns, n_entries = columns.n_rows, len(sizes), len(used)
@@ -53,7 +54,8 @@ class Grower:
         spans = np.empty(_LIST_ROOM * n_columns + 1, np.int64)
         ends = np.cumsum(sizes)
         spans[:n_columns] = (ends - sizes) << SPAN_SHIFT | ends
-        self._table = (entries, n_entries, spans, n_columns, columns.values, columns.origins)
+        whole = (columns.values, columns.origins, columns.entries)
+        self._table = (entries, n_entries, spans, n_columns, *whole)
 
         n_drawn = _columns_per_node(max_features, n_columns)
         self._limits = (n_drawn, depth, int(min_samples_split), int(min_samples_leaf), random_cuts)
@@ -62,14 +64,14 @@ class Grower:
             rng.integers(1 << 63, size=1, dtype=np.uint64),
             np.zeros(3 * n_rows + BLOCK, np.int64),
             np.zeros(n_rows, np.uint8),
-            np.empty((depth + 2, 9), np.int64),
+            np.empty((depth + 2, 10), np.int64),
             np.empty((3, self._n_values), np.int64),
             gains,
             gains.view(np.int32),
             np.empty(len(columns.origins) if random_cuts else 0),
         )
 
-    def grow(self, targets: np.ndarray, weights: np.ndarray) -> Trees:
+    def grow(self, targets: np.ndarray, weights: np.ndarray, guide: Guide = NO_GUIDE) -> Trees:
         """Grow a tree for each row of `targets` or of `weights`; the other may be one vector."""
         # Copies give the kernel one signature: contiguous, writable float64.
         targets = np.array(targets, np.float64, order="C", ndmin=2)
@@ -85,7 +87,7 @@ class Grower:
         )
         roots = np.empty(n_trees, np.int64)
         n_nodes = grow_trees(
-            *self._table, targets, weights, *self._limits, *self._memory, *nodes, roots
+            *self._table, targets, weights, guide, *self._limits, *self._memory, *nodes, roots
         )
         return Trees(roots, *(array[:n_nodes].copy() for array in nodes))
 

@@ -15,6 +15,7 @@ from taxasift.trees.gathering import (
     random_bits,
     value_of,
 )
+from taxasift.trees.replaying import Guide, mark_beyond
 from taxasift.trees.scanning import BLOCK, best_split, pack_rows
 
 # A node shortens its list once it has under this share of the list's rows, provided that its
@@ -22,6 +23,7 @@ from taxasift.trees.scanning import BLOCK, best_split, pack_rows
 # from also needs an index, so it is made less readily.
 _SHARE_AND_READS = (0.75, 4.0)
 _SHARE_AND_READS_WITH_INDEX = (0.55, 8.0)
+_SHARE_WHILE_COPYING = 0.4
 
 
 @inner_kernel
@@ -87,6 +89,24 @@ def _mark_prefix(
     return sign * (inside + outside) / 2
 
 
+@inner_kernel
+def _partition(rows: np.ndarray, member: np.ndarray, mark: int) -> int:
+    """Move the rows with this mark to the front, and return their number."""
+    n_front = 0
+    for i in range(len(rows)):
+        row = rows[i]
+        rows[i] = rows[n_front]
+        rows[n_front] = row
+        n_front += member[row] == mark
+    return n_front
+
+
+@inner_kernel
+def _push(pending: np.ndarray, at: int, fields: tuple[int, ...]) -> None:
+    for k in range(len(fields)):
+        pending[at, k] = fields[k]
+
+
 @kernel
 def grow_trees(
     entries: np.ndarray,
@@ -95,8 +115,10 @@ def grow_trees(
     n_columns: int,
     values: np.ndarray,
     origins: np.ndarray,
+    all_entries: np.ndarray,
     targets: np.ndarray,
     weights: np.ndarray,
+    guide: Guide,
     n_drawn: int,
     max_depth: int,
     min_split: int,
@@ -135,13 +157,15 @@ def grow_trees(
             order[in_bag] = row
             in_bag += weight[row] > 0
         roots[tree] = n_nodes
-        for k, field in enumerate((n_nodes, 0, in_bag, 0, 0, n_entries, 0, n_columns, n_samples)):
-            pending[0, k] = field
+        earlier = guide.roots[tree] if len(guide.roots) else -1
+        root = (n_nodes, earlier, 0, in_bag, 0, 0, n_entries, 0, n_columns, n_samples)
+        _push(pending, 0, root)
         n_nodes += 1
         n_pending = 1
         while n_pending:
             n_pending -= 1
-            node, low, high, depth, first, end, first_span, end_span, listed = pending[n_pending]
+            node, earlier, low, high, depth = pending[n_pending, :5]
+            first, end, first_span, end_span, listed = pending[n_pending, 5:]
             rows = order[low:high]
             n_rows = high - low
             node_weight[node] = _describe(rows, target, weight, value[node])
@@ -151,26 +175,27 @@ def grow_trees(
             distinct = _distinct_targets(rows, target)
             if distinct == 1:
                 continue
-
             for row in rows:
                 member[row] = 1
-            total = pack_rows(rows, target, weight, packed)
-            if (
-                n_rows < least_share * listed
-                and n_rows * n_drawn > least_reads * n_columns
-                and (depth > 0 or draws_at_nodes)
-                and end + 2 * (end - first) < len(entries)
-                and 2 * end_span - first_span < len(spans)
-            ):
+
+            is_copied = earlier >= 0 and guide.feature[earlier] >= 0
+            if is_copied:
+                shorten = guide.searches[earlier] > 1 and n_rows < _SHARE_WHILE_COPYING * listed
+            else:
+                shorten = (
+                    n_rows < least_share * listed and n_rows * n_drawn > least_reads * n_columns
+                )
+            has_room = end + 2 * (end - first) < len(entries) and 2 * end_span - first_span < len(
+                spans
+            )
+            if shorten and has_room and (depth > 0 or draws_at_nodes):
                 first, end, listed = end, copy_members(entries, first, end, end, member), n_rows
                 if draws_at_nodes:
-                    first_span, end_span = (
-                        end_span,
-                        index_columns(entries, first, end, spans, end_span),
-                    )
+                    first_span = end_span
+                    end_span = index_columns(entries, first, end, spans, first_span)
 
             search_first, search_end = first, end
-            if draws_at_nodes or depth == 0:
+            if draws_at_nodes or (depth == 0 and (not is_copied or guide.searches[earlier] > 0)):
                 # Columns that have left the list are constant here, and take their share of draws.
                 share = n_drawn * (end_span - first_span) / n_columns
                 wanted = int(share + random_bits(state) / 2.0**32)
@@ -183,31 +208,34 @@ def grow_trees(
                     # All columns, shuffled once per tree so that ties fall at random.
                     first, end, listed = search_first, search_end, n_rows
 
-            # Between two classes, Gini impurity ranks splits as squared error does.
-            many_classes = value.shape[1] > 1 and distinct > 2
-            last = best_split(
-                entries, search_first, search_end, rows, target, packed, total,
-                many_classes, min_leaf, by_class, sums, gains, gain_bits,
-            )  # fmt: skip
-            if last >= 0:
-                feature[node] = entries[last] >> COLUMN_SHIFT
-                midpoint = _mark_prefix(
-                    entries, search_first, search_end, last, member, n_rows, values, origins
-                )
-                threshold[node] = cuts[feature[node]] if random_cuts else midpoint
+            if is_copied:
+                feature[node], threshold[node] = guide.feature[earlier], guide.threshold[earlier]
+                start, stop = origins[feature[node]], origins[feature[node] + 1]
+                mark_beyond(all_entries[start:stop], values[start:stop], threshold[node], member)
+                marked_go_left = threshold[node] < 0
+            else:
+                total = pack_rows(rows, target, weight, packed)
+                # Between two classes, Gini impurity ranks splits as squared error does.
+                many_classes = value.shape[1] > 1 and distinct > 2
+                last = best_split(
+                    entries, search_first, search_end, rows, target, packed, total,
+                    many_classes, min_leaf, by_class, sums, gains, gain_bits,
+                )  # fmt: skip
+                if last >= 0:
+                    feature[node] = entries[last] >> COLUMN_SHIFT
+                    midpoint = _mark_prefix(
+                        entries, search_first, search_end, last, member, n_rows, values, origins
+                    )
+                    threshold[node] = cuts[feature[node]] if random_cuts else midpoint
+                    marked_go_left = entries[last] >> SIDE_SHIFT & 1 == 1
+
+            if feature[node] >= 0:
                 left[node] = n_nodes
-                goes_left = 2 if entries[last] >> SIDE_SHIFT & 1 else 1
-                middle = low
-                for i in range(low, high):
-                    row = order[i]
-                    order[i] = order[middle]
-                    order[middle] = row
-                    middle += member[row] == goes_left
-                for start, stop in ((low, middle), (middle, high)):
-                    for k, field in enumerate(
-                        (n_nodes, start, stop, depth + 1, first, end, first_span, end_span, listed)
-                    ):
-                        pending[n_pending, k] = field
+                middle = low + _partition(rows, member, 2 if marked_go_left else 1)
+                for side, (start, stop) in enumerate(((low, middle), (middle, high))):
+                    twin = guide.left[earlier] + side if is_copied else -1
+                    child = (n_nodes, twin, start, stop, depth + 1)
+                    _push(pending, n_pending, (*child, first, end, first_span, end_span, listed))
                     n_nodes += 1
                     n_pending += 1
             for row in rows:

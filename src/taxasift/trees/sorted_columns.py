@@ -23,15 +23,14 @@ class SortedColumns:
 
     Attributes
     ----------
-    sizes, origins : ndarray
-        The number of entries of each column, and the position of its first.
+    origins : ndarray of shape (n_columns + 1,)
+        The position of each column's first entry.
     values : ndarray
         The value of each entry, in single precision as in scikit-learn's trees.
     """
 
     n_rows: int
     entries: np.ndarray
-    sizes: np.ndarray
     values: np.ndarray
     origins: np.ndarray
 
@@ -48,7 +47,7 @@ class SortedColumns:
         width = int(np.clip(_ENTRIES_PER_PIECE * n_columns / (X.size + 1), 1, _COLUMNS_PER_PIECE))
         pieces = [_sort(X[:, first : first + width], first) for first in range(0, n_columns, width)]
         entries, sizes, values = (np.concatenate(part) for part in zip(*pieces, strict=True))
-        return cls(n_rows, entries, sizes, values, np.cumsum(sizes) - sizes)
+        return cls(n_rows, entries, values, np.append(0, np.cumsum(sizes)))
 
 
 def _sort(piece: Matrix, first_column: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

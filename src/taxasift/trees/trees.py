@@ -59,7 +59,7 @@ class Trees:
     def training_leaves(self, columns: SortedColumns) -> np.ndarray:
         """Leaves of shape (n_trees, n_samples), without the slicing that boosting cannot afford."""
         leaves = np.repeat(self.roots[:, None], columns.n_rows, axis=1)
-        table = (columns.entries, columns.values, columns.origins, columns.sizes)
+        table = (columns.entries, columns.values, columns.origins)
         _divide(*table, self.feature, self.roots, self.threshold, self.left, leaves)
         return leaves
 
@@ -103,7 +103,6 @@ def _divide(
     entries: np.ndarray,
     values: np.ndarray,
     origins: np.ndarray,
-    sizes: np.ndarray,
     feature: np.ndarray,
     roots: np.ndarray,
     threshold: np.ndarray,
@@ -116,7 +115,7 @@ def _divide(
         if feature[node] < 0:
             continue
         at = leaves[tree]
-        for i in range(origins[feature[node]], origins[feature[node]] + sizes[feature[node]]):
+        for i in range(origins[feature[node]], origins[feature[node] + 1]):
             row = entries[i] & ROW_MASK
             at[row] = left[node] + (values[i] > threshold[node]) if at[row] == node else at[row]
         child_of_zeros = left[node] + (threshold[node] < 0)

@@ -60,6 +60,15 @@ def init(folder: Path, target: str | None, group: str | None, **given: Path | No
 
 
 @main.command()
+@click.argument("folder", type=_FOLDER)
+def example(folder: Path) -> None:
+    """Write simulated input files into FOLDER, to follow the tutorial with."""
+    from taxasift.workspace.example import write_example
+
+    click.echo(f"Wrote SIMULATED data to {folder}: {', '.join(write_example(folder))}.")
+
+
+@main.command()
 @click.argument("folder", type=_FOLDER, default=".")
 @click.option("--yes", is_flag=True, help="Delete without asking.")
 def clean(folder: Path, yes: bool) -> None:

@@ -1,0 +1,70 @@
+"""The manual agrees with the code."""
+
+import re
+from pathlib import Path
+
+import pytest
+import yaml
+
+from taxasift.config import grid, sources, study
+from taxasift.config.section import Section
+from taxasift.grid.recipes import BUILT_IN
+from taxasift.project.pairs import resolve_study
+
+ROOT = Path(__file__).parents[1]
+PAGES = {path: path.read_text("utf-8") for path in [ROOT / "README.md", *ROOT.glob("docs/*.md")]}
+REFERENCE = PAGES[ROOT / "docs/configuration.md"]
+
+
+def test_the_reference_names_every_key():
+    members = [member for module in (grid, sources, study) for member in vars(module).values()]
+    sections = [m for m in members if isinstance(m, type) and issubclass(m, Section)]
+    keys = {key for section in sections for key in section.model_fields}
+    assert len(keys) > 40
+    assert [key for key in keys if f"`{key}`" not in REFERENCE] == []
+
+
+@pytest.mark.parametrize("block", ["validation", "grid", "compute", "prediction", "report"])
+def test_the_reference_and_the_base_parameters_give_the_schemas_defaults(block):
+    table = REFERENCE.partition(f"## `{block}`\n")[2].partition("\n## ")[0]
+    rows = re.findall(r"^\| `(\w+)` \|(?: `(.*?)`)? \|", table, re.MULTILINE)
+    defaults = study.Study().model_dump()[block]
+    assert {key: yaml.safe_load(default) for key, default in rows} == defaults
+    base = yaml.safe_load((ROOT / "conf/base/parameters.yml").read_text("utf-8"))
+    assert defaults | base.get(block, {}) == defaults
+
+
+@pytest.mark.parametrize("kind", BUILT_IN)
+def test_every_method_is_described(kind):
+    page = PAGES[ROOT / f"docs/{kind}.md"] + "`none`"
+    assert [name for name in BUILT_IN[kind] if f"`{name}`" not in page] == []
+
+
+def test_the_examples_and_the_papers_studies_are_valid():
+    blocks = [
+        text for page in PAGES.values() for text in re.findall(r"```yaml\n(.*?)```", page, re.S)
+    ]
+    blocks += [path.read_text("utf-8") for path in ROOT.glob("conf/[ce]*/parameters.yml")]
+    studies = [given for given in map(yaml.safe_load, blocks) if "metadata" not in given]
+    assert len(studies) > 8
+    for given in studies:
+        for dataset in given.get("datasets", {}).values():
+            dataset.setdefault("targets", {"any": {"column": "any"}})
+        assert resolve_study(given).pairs
+
+
+def test_the_commented_templates_work_once_uncommented():
+    text = (ROOT / "conf/environmental/parameters.yml").read_text("utf-8")
+    head, marker, templates = text.partition("  # australia")
+    given = yaml.safe_load(head + re.sub(r"^  # ", "  ", marker + templates, flags=re.MULTILINE))
+    assert len(resolve_study(given).sources) == 14
+
+
+def test_links_lead_somewhere():
+    for path, text in PAGES.items():
+        for target, _, anchor in re.findall(r"\]\((?!https?:)([^)#]*)(#([^)]*))?\)", text):
+            linked = (path.parent / target).resolve() if target else path
+            assert linked.exists(), (path.name, target)
+            headings = re.findall(r"^#+ (.*)", PAGES.get(linked, ""), re.MULTILINE)
+            anchors = [re.sub(r"[^\w -]", "", each).lower().replace(" ", "-") for each in headings]
+            assert not anchor or anchor in anchors, (path.name, target, anchor)
