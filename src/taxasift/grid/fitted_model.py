@@ -1,6 +1,5 @@
 """A model fitted to a fold, predicting on the target's own scale and over all its classes."""
 
-import time
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -8,6 +7,7 @@ import numpy as np
 
 from taxasift.fitting import as_accepted, call_with_context, fit_with_context
 from taxasift.grid.cells import Outcome
+from taxasift.grid.clock import cpu_seconds
 from taxasift.grid.folds import Fold, prepare_fold, take_columns
 from taxasift.grid.recipes import build
 from taxasift.grid.splits import Part
@@ -69,7 +69,7 @@ def predict_held_out(
 ) -> Outcome:
     """The cell that fits one model and predicts the test samples."""
     transform_seconds = prepare_fold(pair, part, workflow.transform).seconds
-    started = time.thread_time()
+    started = cpu_seconds()
     model = FittedModel.fit(pair, part, workflow, features)
     X, totals = take_columns(model.fold.test, model.columns), pair.totals[part.test]
     predicted, probabilities = model.predict(X, totals), model.probabilities(X, totals)
@@ -78,5 +78,5 @@ def predict_held_out(
         "probabilities": None if probabilities is None else probabilities.tolist(),
         "n_features": len(model.columns),
         "transform_seconds": transform_seconds,
-        "fit_seconds": time.thread_time() - started,
+        "fit_seconds": cpu_seconds() - started,
     }

@@ -1,6 +1,5 @@
 """The one place where a split and a transform become training and test matrices."""
 
-import time
 from dataclasses import dataclass
 from threading import Condition
 
@@ -9,6 +8,7 @@ import pandas as pd
 from cachetools import LRUCache, cached
 from scipy import sparse
 
+from taxasift.grid.clock import cpu_seconds
 from taxasift.grid.recipes import Recipe, build
 from taxasift.grid.splits import Part
 from taxasift.matrices import varying_columns
@@ -66,7 +66,7 @@ def take_columns(X: Matrix, columns: np.ndarray) -> Matrix:
 )
 def prepare_fold(pair: Pair, part: Part, transform: Recipe) -> Fold:
     """Learn from the training rows alone. Cells that run together share the result."""
-    started = time.thread_time()
+    started = cpu_seconds()
     table, train, test = pair.table, part.train, part.test
     counts = table.counts[train]
     taxa = np.flatnonzero(varying_columns(counts))
@@ -82,4 +82,4 @@ def prepare_fold(pair: Pair, part: Part, transform: Recipe) -> Fold:
     features = pd.Index(names, dtype=object)
     # pandas builds its look-up table on first use, and not safely from several threads.
     features.get_indexer(features[:1])
-    return Fold(preparation, X, X_test, features, time.thread_time() - started)
+    return Fold(preparation, X, X_test, features, cpu_seconds() - started)

@@ -1,11 +1,10 @@
 """The cells that rank a fold's taxa, and that choose how many to keep on its inner folds."""
 
-import time
-
 import numpy as np
 
 from taxasift.evaluation.metrics import score
 from taxasift.grid.cells import Outcome
+from taxasift.grid.clock import cpu_seconds
 from taxasift.grid.fitted_model import FittedModel
 from taxasift.grid.folds import prepare_fold, take_columns
 from taxasift.grid.recipes import Recipe, build, class_of
@@ -20,7 +19,7 @@ AUTO_SIZES = (10, 25, 50, 100, 200)
 def rank_taxa(pair: Pair, part: Part, selection: Selection, sizes: list[int]) -> Outcome:
     """Features and scores, best first: enough for all `sizes`, or those that the selector keeps."""
     fold, recipe = prepare_fold(pair, part, selection.transform), selection.selector
-    started = time.thread_time()
+    started = cpu_seconds()
     if sizes:
         recipe = recipe.sized(min(sizes) if _eliminates(recipe) else max(sizes))
     selector = build(recipe, seed_from(part.seed, recipe.identity()))
@@ -30,13 +29,13 @@ def rank_taxa(pair: Pair, part: Part, selection: Selection, sizes: list[int]) ->
         "features": fold.features[order].tolist(),
         "n_available": len(fold.features),
         "scores": selector.scores_[order].tolist(),
-        "seconds": time.thread_time() - started,
+        "seconds": cpu_seconds() - started,
     }
 
 
 def choose_size(pair: Pair, part: Part, selection: Selection, sizes: list[int]) -> Outcome:
     """The smallest size within one standard error of the best, and its skill on the inner folds."""
-    started = time.thread_time()
+    started = cpu_seconds()
     forest = Recipe(kind="models", use="random_forest", task=pair.task)
     workflow = Workflow(selection.transform, forest)
     skills = []
@@ -50,7 +49,7 @@ def choose_size(pair: Pair, part: Part, selection: Selection, sizes: list[int]) 
     if not skills:
         raise ValueError("the training samples are one group, so there are no inner folds")
     size, skill = within_one_standard_error(sizes, np.array(skills))
-    return {"size": size, "skill": skill, "seconds": time.thread_time() - started}
+    return {"size": size, "skill": skill, "seconds": cpu_seconds() - started}
 
 
 def within_one_standard_error(sizes: list[int], skills: np.ndarray) -> tuple[int, float]:
