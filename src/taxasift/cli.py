@@ -1,6 +1,7 @@
 """`kedro run`, with faults that the user can fix shown as one message. Kedro fixes this name."""
 
 import copy
+import io
 import os
 import sys
 from typing import Any
@@ -17,6 +18,8 @@ def cli() -> None:
 
 
 def _run_plainly(**options: Any) -> Any:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # a log file may not take every script
     try:
         return kedro_run.callback(**options)  # type: ignore[misc]
     except KeyboardInterrupt:

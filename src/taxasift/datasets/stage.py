@@ -130,4 +130,6 @@ class FiguresDataset(StageDataset):
 
     def preview(self) -> ImagePreview:  # type: ignore[override]
         figures = self.load().table.set_index("name")["png"]
+        if figures.empty:
+            raise DatasetError("There is nothing to draw yet.")
         return ImagePreview(base64.b64encode(figures.get(self._shows, figures.iloc[0])).decode())

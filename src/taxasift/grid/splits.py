@@ -114,7 +114,8 @@ def _one_repeat(pair: Pair, validation: Validation, repeat: int) -> tuple[list[S
     n_folds = n_units if isinstance(validation.folds, str) else min(validation.folds, n_units)
     if pair.times is not None:
         splits = _forward_in_time(pair, pair.times, n_folds, validation.holdout)
-        return splits, f"{len(splits)} split(s) forward in time{whole}", False
+        counted = "one split" if len(splits) == 1 else f"{len(splits)} splits"
+        return splits, f"{counted} forward in time{whole}", False
     stratified = "stratified " * bool(pair.classes)
     if validation.holdout:
         description = f"a {stratified}hold-out of {validation.holdout:.0%}{whole}"

@@ -6,9 +6,8 @@ import numpy as np
 from scipy.special import softmax
 from sklearn.base import RegressorMixin
 
-from taxasift.models.base import COUNT, Model, MostProbableClass, shares
-from taxasift.models.forest import CLASS_WEIGHT
-from taxasift.models.gradient_boosting import LEARNING_RATE
+from taxasift.constraints import CLASS_WEIGHT, COUNT, LEARNING_RATE
+from taxasift.models.base import Model, MostProbableClass, shares
 from taxasift.trees import Grower, SortedColumns, Trees
 from taxasift.types import Matrix
 

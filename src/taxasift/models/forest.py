@@ -8,7 +8,8 @@ import numpy as np
 from sklearn.base import RegressorMixin
 from sklearn.utils._param_validation import Interval, RealNotInt, StrOptions
 
-from taxasift.models.base import COUNT, Model, MostProbableClass, shares
+from taxasift.constraints import CLASS_WEIGHT, COUNT
+from taxasift.models.base import Model, MostProbableClass, shares
 from taxasift.trees import Grower, SortedColumns, Trees
 from taxasift.trees.replaying import NO_GUIDE, Guide
 from taxasift.types import Matrix
@@ -25,7 +26,6 @@ TREE_LIMITS = {
         None,
     ],
 }
-CLASS_WEIGHT = {"class_weight": [StrOptions({"balanced"}), dict, None]}
 
 # Bounds the memory that is reserved for nodes before their number is known.
 _SAMPLES_PER_BATCH = 100_000

@@ -8,12 +8,11 @@ from scipy.special import softmax
 from sklearn.base import RegressorMixin
 from sklearn.utils._param_validation import Interval
 
+from taxasift.constraints import CLASS_WEIGHT, LEARNING_RATE
 from taxasift.models.base import Model, MostProbableClass, shares
-from taxasift.models.forest import CLASS_WEIGHT, TREE_LIMITS
+from taxasift.models.forest import TREE_LIMITS
 from taxasift.trees import Grower, SortedColumns, Trees
 from taxasift.types import Matrix
-
-LEARNING_RATE = {"learning_rate": [Interval(Real, 0, None, closed="neither")]}
 
 
 class GradientBoosting(Model):

@@ -11,10 +11,10 @@ from sklearn.base import is_classifier
 from sklearn.utils._param_validation import Interval
 from sklearn.utils.class_weight import compute_sample_weight
 
+from taxasift.constraints import CLASS_WEIGHT
 from taxasift.errors import InputError
 from taxasift.fitting import with_short_indices
 from taxasift.models.base import Model
-from taxasift.models.forest import CLASS_WEIGHT
 from taxasift.models.scaling import Scaling
 from taxasift.splitting import INNER_FOLDS, Split, k_fold
 from taxasift.types import Matrix

@@ -11,10 +11,10 @@ from taxasift.answer.concluding import Answer
 from taxasift.grid.cells import OK
 from taxasift.grid.workflows import ANY, WORKFLOW
 from taxasift.project.pairs import ResolvedStudy
+from taxasift.report.wording import METRIC_NAMES
 from taxasift.terminal import console, say
 
 _LEADERS = 5
-_METRIC_NAMES = {"r2": "R2", "f1": "macro F1"}
 
 
 def show_results(study: ResolvedStudy, catalog: Any, root: Path) -> None:
@@ -62,7 +62,7 @@ def _show_left_out(left_out: pd.DataFrame) -> None:
 
 def _show_answer(answer: Answer) -> None:
     verdict, board = answer.verdict, answer.leaderboard
-    metric = _METRIC_NAMES[verdict.metric]
+    metric = METRIC_NAMES[verdict.metric]
     table = Table(*WORKFLOW, box=box.SIMPLE_HEAD, show_edge=False)
     for heading in (metric, "taxa", "seconds"):
         table.add_column(heading, justify="right")

@@ -12,7 +12,7 @@ from sklearn.utils import Tags, check_consistent_length
 from sklearn.utils._param_validation import StrOptions
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from taxasift.models.base import COUNT
+from taxasift.constraints import COUNT
 from taxasift.selectors.columns import canonical, means_and_squares
 from taxasift.selectors.targets import encode_target
 from taxasift.transforms.entries import refuse_negative

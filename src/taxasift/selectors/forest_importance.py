@@ -2,7 +2,7 @@
 
 from typing import Any, ClassVar
 
-from taxasift.models.base import COUNT
+from taxasift.constraints import COUNT
 from taxasift.selectors.base import Ranking, TaxonSelector, Training
 from taxasift.selectors.importances import forest_for, order_by
 

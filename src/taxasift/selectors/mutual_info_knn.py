@@ -6,7 +6,7 @@ import numpy as np
 from scipy.special import digamma
 from sklearn.utils import check_random_state
 
-from taxasift.models.base import COUNT
+from taxasift.constraints import COUNT
 from taxasift.selectors.base import Ranking, TaxonSelector, Training, best_first
 from taxasift.selectors.neighbours import NeighbourCounter
 from taxasift.selectors.ranks import column_blocks

@@ -7,7 +7,7 @@ from scipy import sparse
 from scipy.optimize import nnls
 from sklearn.utils import check_random_state
 
-from taxasift.models.base import COUNT
+from taxasift.constraints import COUNT
 from taxasift.transforms.reducer import Reducer
 from taxasift.types import Matrix
 

@@ -2,14 +2,13 @@
 
 from hashlib import blake2b
 from itertools import pairwise
-from numbers import Integral
 from typing import Any, ClassVar, Literal
 
 import numpy as np
 from scipy import sparse
 from sklearn.utils import check_random_state
-from sklearn.utils._param_validation import Interval
 
+from taxasift.constraints import COUNT
 from taxasift.errors import InputError
 from taxasift.transforms.base import TableTransform, with_values
 from taxasift.transforms.entries import whole_numbers
@@ -35,7 +34,7 @@ class Rarefied(TableTransform):
 
     needs_reads = True
     _parameter_constraints: ClassVar[dict[str, Any]] = {
-        "depth": [Interval(Integral, 1, None, closed="left"), None],
+        "depth": [COUNT, None],
         "random_state": ["random_state"],
     }
 

@@ -6,8 +6,8 @@ import numpy as np
 from scipy.linalg import eigh
 from scipy.sparse.linalg import eigsh
 
+from taxasift.constraints import COUNT
 from taxasift.errors import InputError
-from taxasift.models.base import COUNT
 from taxasift.transforms.base import TableTransform
 from taxasift.types import Matrix
 

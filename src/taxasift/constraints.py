@@ -1,0 +1,9 @@
+"""Valid values of settings that several estimators share, in scikit-learn's form."""
+
+from numbers import Integral, Real
+
+from sklearn.utils._param_validation import Interval, StrOptions
+
+COUNT = Interval(Integral, 1, None, closed="left")
+CLASS_WEIGHT = {"class_weight": [StrOptions({"balanced"}), dict, None]}
+LEARNING_RATE = {"learning_rate": [Interval(Real, 0, None, closed="neither")]}
