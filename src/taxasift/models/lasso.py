@@ -1,16 +1,13 @@
 """Linear models with an L1 penalty."""
 
-from typing import Any
-
 import numpy as np
 from scipy import sparse
 from scipy.special import expit
 from sklearn.base import RegressorMixin
 from sklearn.linear_model import Lasso, LassoCV
 
-from taxasift.models.base import MostProbableClass
 from taxasift.models.l1_logistic import L1Logistic
-from taxasift.models.penalised import Penalised, choose_penalty
+from taxasift.models.penalised import Penalised, PenalisedClassifier, WithAlpha, choose_penalty
 from taxasift.splitting import Split
 from taxasift.types import Matrix
 
@@ -20,7 +17,7 @@ class L1Penalised(Penalised):
         return 0
 
 
-class LassoRegressor(RegressorMixin, L1Penalised):
+class LassoRegressor(RegressorMixin, L1Penalised, WithAlpha):
     """The lasso. See `Penalised`.
 
     Attributes
@@ -29,13 +26,6 @@ class LassoRegressor(RegressorMixin, L1Penalised):
         On the standardised scale.
     alpha_ : float
     """
-
-    def __init__(
-        self, alpha: float | None = None, *, standardise: bool = True, random_state: Any = None
-    ) -> None:
-        self.alpha = alpha
-        self.standardise = standardise
-        self.random_state = random_state
 
     def _fit_scaled(self, X: sparse.csr_array, y: np.ndarray, splits: list[Split]) -> None:
         self.alpha_ = self.alpha
@@ -52,7 +42,7 @@ class LassoRegressor(RegressorMixin, L1Penalised):
         return self._scaled_new_data(X) @ self.coef_ + self.intercept_
 
 
-class LassoClassifier(MostProbableClass, L1Penalised):
+class LassoClassifier(L1Penalised, PenalisedClassifier):
     """L1 logistic regression, of each class against the rest. See `Penalised`.
 
     Attributes
@@ -61,19 +51,6 @@ class LassoClassifier(MostProbableClass, L1Penalised):
         On the standardised scale.
     C_ : float
     """
-
-    def __init__(
-        self,
-        C: float | None = None,
-        *,
-        standardise: bool = True,
-        class_weight: str | dict | None = "balanced",
-        random_state: Any = None,
-    ) -> None:
-        self.C = C
-        self.standardise = standardise
-        self.class_weight = class_weight
-        self.random_state = random_state
 
     def _fit_scaled(self, X: sparse.csr_array, y: np.ndarray, splits: list[Split]) -> None:
         def problem(rows: np.ndarray) -> L1Logistic:

@@ -1,21 +1,18 @@
 """Linear models with an L2 penalty."""
 
-from typing import Any
-
 import numpy as np
 from scipy import linalg, sparse
 from scipy.special import softmax
 from sklearn.base import RegressorMixin
 from sklearn.linear_model import LogisticRegression
 
-from taxasift.models.base import MostProbableClass
-from taxasift.models.penalised import Penalised, choose_penalty
+from taxasift.models.penalised import PenalisedClassifier, WithAlpha, choose_penalty
 from taxasift.models.row_space import RowSpace
 from taxasift.splitting import Split
 from taxasift.types import Matrix
 
 
-class LinearRegressor(RegressorMixin, Penalised):
+class LinearRegressor(RegressorMixin, WithAlpha):
     """Ridge regression; `alpha=0` gives least squares of minimum norm. See `Penalised`.
 
     Attributes
@@ -24,13 +21,6 @@ class LinearRegressor(RegressorMixin, Penalised):
         On the standardised scale.
     alpha_ : float
     """
-
-    def __init__(
-        self, alpha: float | None = None, *, standardise: bool = True, random_state: Any = None
-    ) -> None:
-        self.alpha = alpha
-        self.standardise = standardise
-        self.random_state = random_state
 
     def _fit_scaled(self, X: sparse.csr_array, y: np.ndarray, splits: list[Split]) -> None:
         space, coordinates = RowSpace.learn(X)
@@ -55,7 +45,7 @@ class LinearRegressor(RegressorMixin, Penalised):
         return self._scaled_new_data(X) @ self.coef_ + self.intercept_
 
 
-class LinearClassifier(MostProbableClass, Penalised):
+class LinearClassifier(PenalisedClassifier):
     """Multinomial logistic regression with an L2 penalty. See `Penalised`.
 
     Attributes
@@ -64,19 +54,6 @@ class LinearClassifier(MostProbableClass, Penalised):
         On the standardised scale.
     C_ : float
     """
-
-    def __init__(
-        self,
-        C: float | None = None,
-        *,
-        standardise: bool = True,
-        class_weight: str | dict | None = "balanced",
-        random_state: Any = None,
-    ) -> None:
-        self.C = C
-        self.standardise = standardise
-        self.class_weight = class_weight
-        self.random_state = random_state
 
     def _fit_scaled(self, X: sparse.csr_array, y: np.ndarray, splits: list[Split]) -> None:
         space, coordinates = RowSpace.learn(X)

@@ -8,7 +8,7 @@ from sklearn import neural_network
 from sklearn.base import RegressorMixin
 
 from taxasift.models.base import MostProbableClass
-from taxasift.models.penalised import Penalised, choose_penalty
+from taxasift.models.penalised import WithAlpha, choose_penalty
 from taxasift.models.row_space import RowSpace
 from taxasift.splitting import Split
 from taxasift.types import Matrix
@@ -16,20 +16,13 @@ from taxasift.types import Matrix
 _CANDIDATES = (30.0, 3.0, 0.3, 0.03)
 
 
-class MLP(Penalised):
+class MLP(WithAlpha):
     """scikit-learn's network on the table's principal coordinates. See `Penalised`.
 
     It is trained with L-BFGS, which suits hundreds of samples better than stochastic descent.
     """
 
     _network: type
-
-    def __init__(
-        self, alpha: float | None = None, *, standardise: bool = True, random_state: Any = None
-    ) -> None:
-        self.alpha = alpha
-        self.standardise = standardise
-        self.random_state = random_state
 
     def _fit_scaled(self, X: sparse.csr_array, y: np.ndarray, splits: list[Split]) -> None:
         self.space_, coordinates = RowSpace.learn(X)

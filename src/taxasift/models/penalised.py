@@ -14,7 +14,7 @@ from sklearn.utils.class_weight import compute_sample_weight
 from taxasift.constraints import CLASS_WEIGHT
 from taxasift.errors import InputError
 from taxasift.fitting import with_short_indices
-from taxasift.models.base import Model
+from taxasift.models.base import Model, MostProbableClass
 from taxasift.models.scaling import Scaling
 from taxasift.splitting import INNER_FOLDS, Split, k_fold
 from taxasift.types import Matrix
@@ -29,8 +29,8 @@ _PATIENCE = 2
 class Penalised(Model):
     """A scikit-learn solver between a standardisation and a search for its penalty.
 
-    Subclasses store `standardise`, `random_state`, and `alpha` or `C`. Where that penalty is None
-    it is chosen on inner folds, which keep the `groups` given to `fit` whole.
+    Where the penalty, `alpha` or `C`, is None, it is chosen on inner folds, which keep the
+    `groups` given to `fit` whole.
     """
 
     _parameter_constraints: ClassVar[dict[str, Any]] = {
@@ -86,6 +86,34 @@ class Penalised(Model):
         """The weighted loss of probabilities whose columns are the classes `seen` in training."""
         of_truth = (probabilities * (y[:, None] == seen)).sum(axis=1)
         return -float(self._class_weights(y) @ np.log(np.maximum(of_truth, 1e-4)))
+
+
+class WithAlpha(Penalised):
+    """A model whose penalty grows with `alpha`."""
+
+    def __init__(
+        self, alpha: float | None = None, *, standardise: bool = True, random_state: Any = None
+    ) -> None:
+        self.alpha = alpha
+        self.standardise = standardise
+        self.random_state = random_state
+
+
+class PenalisedClassifier(MostProbableClass, Penalised):
+    """A classifier whose penalty falls with `C`. Classes weigh equally by default."""
+
+    def __init__(
+        self,
+        C: float | None = None,
+        *,
+        standardise: bool = True,
+        class_weight: str | dict | None = "balanced",
+        random_state: Any = None,
+    ) -> None:
+        self.C = C
+        self.standardise = standardise
+        self.class_weight = class_weight
+        self.random_state = random_state
 
 
 def choose_penalty(

@@ -10,8 +10,7 @@ from sklearn.base import RegressorMixin
 from sklearn.svm import SVC, SVR
 
 from taxasift.kernels import rbf_kernel, squared_distances, typical_distance
-from taxasift.models.base import MostProbableClass
-from taxasift.models.penalised import Penalised, choose_penalty
+from taxasift.models.penalised import Penalised, PenalisedClassifier, choose_penalty
 from taxasift.splitting import Split
 from taxasift.types import Matrix
 
@@ -67,25 +66,12 @@ class SVMRegressor(RegressorMixin, SupportVectors):
         return self.solver_.predict(kernel) * self.y_scale_
 
 
-class SVMClassifier(MostProbableClass, SupportVectors):
+class SVMClassifier(SupportVectors, PenalisedClassifier):
     """Support vector classification. See `Penalised`.
 
     Probabilities are a softmax of the decision values, with a sharpness fitted on the inner
     folds. Unlike Platt's they never contradict the predicted class, and they respect groups.
     """
-
-    def __init__(
-        self,
-        C: float | None = None,
-        *,
-        standardise: bool = True,
-        class_weight: str | dict | None = "balanced",
-        random_state: Any = None,
-    ) -> None:
-        self.C = C
-        self.standardise = standardise
-        self.class_weight = class_weight
-        self.random_state = random_state
 
     def _fit_scaled(self, X: sparse.csr_array, y: np.ndarray, splits: list[Split]) -> None:
         kernel = self._learn_kernel(X)

@@ -86,11 +86,11 @@ def _how_well(pair: Pair, answer: Answer) -> str:
     plainly = (
         f"got {percent(best['accuracy'])} of the held-out samples right"
         if pair.classes
-        else f"was off by {figures(best['mae'])} on average"
+        else f"missed held-out samples by {figures(best['mae'])} on average"
     )
     picking = "The workflow"
     if len(answer.leaderboard) > 1:
-        picking = "That allows for the luck of picking the best workflow, which"
+        picking = "That allows for the luck of picking the best of many. The workflow"
     return (
         f"Expect {METRIC_NAMES[verdict.metric]} {number(verdict.estimate)} on {unseen} ({bounds}). "
         f"{picking} {plainly}."
