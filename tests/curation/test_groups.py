@@ -28,6 +28,10 @@ def cycle(*values):
         ("cage", cycle(1, 2, 3, 4)),
         ("ControlVar", [f"1457:C{number}" for number in PAIRS]),
         ("study_id", PAIRS),
+        ("USUBJID", cycle(1, 2, 3)),
+        ("cage_new", cycle(1, 2, 3)),
+        ("Versuchsperson", PAIRS + 1001),
+        ("who", [f"Pat {number}" for number in PAIRS]),
         ("initials", [chr(65 + number) * 2 for number in PAIRS]),
     ],
 )
@@ -48,6 +52,12 @@ def test_repeated_samples_stop_the_run(name, values):
         ("site", cycle("one")),
         ("sex", cycle("f", "m")),
         ("treatment", cycle("T1", "T2", "T3", "T4", "T5", "T6", "T7", "T8")),
+        ("site", cycle("gut", "tongue")),
+        ("patient", cycle("case", "control")),
+        ("pet_dog", cycle(0, 1)),
+        ("country", [chr(65 + number) * 2 for number in PAIRS]),
+        ("flowcell", [f"H{number}XX" for number in PAIRS]),
+        ("height", np.random.default_rng(0).integers(160, 180, N)),
         ("body_site", cycle("gut", "skin")),
         ("patient_age", PAIRS),
         ("subject_status", cycle("ill", "well")),
@@ -68,6 +78,17 @@ def test_other_columns_do_not(name, values):
 def test_a_subject_with_one_value_of_the_target_is_still_repeated():
     for y in (PAIRS * 1.5, PAIRS % 2):
         assert "'subject'" in refusal(community_of(y=y, subject=PAIRS))
+
+
+def test_numbers_with_uneven_repeats_are_subjects_if_a_trait_stays_with_them():
+    numbers = np.repeat(np.arange(16), [1, 4] * 8)
+    for trait, expected in ((numbers % 2, ["q"]), (numbers > 7, []), (cycle(0, 1), [])):
+        assert group_candidates(community_of(y=Y, q=numbers, trait=trait), "y") == expected
+
+
+def test_a_named_site_comes_before_a_reading_taken_there():
+    community = community_of(y=Y, cells=PAIRS * 37, station=PAIRS // 2)
+    assert group_candidates(community, "y") == ["station", "cells"]
 
 
 def test_repeats_among_filtered_samples_do_not_count():

@@ -140,3 +140,21 @@ def test_observed_values_follow_the_trained_rules():
     assert observed.fillna("").tolist() == ["Case", "Control", "", "", ""]
     numbers = observed_values(new, Target(column="x"), [])
     np.testing.assert_array_equal(numbers, [1, 2, np.nan, 4, np.nan])
+
+
+@pytest.mark.parametrize(
+    ("values", "classes"),
+    [
+        (["NAT", "tumour", "NaT"], ["NAT", "tumour"]),
+        (["1a", "1b", "2a"], ["1a", "1b", "2a"]),
+        (["cancer", "no_cancer"], ["no_cancer", "cancer"]),
+        (["CRC", "CTR"], ["CTR", "CRC"]),
+    ],
+)
+def test_clinical_labels(values, classes):
+    assert curated(community_of(y=values * 6))[0].classes == classes
+
+
+def test_dates_without_marks_are_days():
+    pair, _ = curated(community_of(y=["20231231", "20240101", "20240201"] * 4))
+    assert (pair.y[:3] - pair.y[0]).tolist() == [0, 1, 32]

@@ -177,3 +177,14 @@ def test_metadata_rows_above_the_counts(tmp_path):
     community = read(tmp_path, text, None, file={"id_column": ["study", "sampleID"]})
     assert community.metadata["age"].to_dict() == {"a;1": "30", "a;2": "nd", "b;1": "50"}
     np.testing.assert_array_equal(community.table.totals(), [6, 7, 10])
+
+
+def test_a_taxon_named_like_a_variable_is_one_only_if_it_has_its_values(tmp_path):
+    assert read(tmp_path, ROWS, "id,cat\nS1,0.3\nS2,8\nS3,5\n").table.taxa.tolist() == TAXA
+    assert "cat" not in read(tmp_path, ROWS, "id,cat\nS1,12.0\nS2,1\nS3,0\n").table.taxa
+
+
+@pytest.mark.parametrize(("name", "known"), [("ASV_1", None), ("dog", ["dog"])])
+def test_a_taxon_that_happens_to_equal_the_sum_of_the_others(tmp_path, name, known):
+    text = f"sample,a,b,c,{name}\nS1,1,0,0,1\nS2,0,2,1,3\nS3,0,0,4,4\n"
+    assert name in read(tmp_path, text, known=known).table.taxa

@@ -36,6 +36,7 @@ def quoted(text):
 
 SAVINGS = {
     "byte-order mark": lambda text: "\ufeff" + text,
+    "Unicode Text": lambda text: text.replace(",", "\t").replace("\n", "\r\n").encode("utf-16"),
     "CRLF": lambda text: text.replace("\n", "\r\n"),
     "no last line end": str.rstrip,
     "tabs": lambda text: text.replace(",", "\t"),
@@ -102,8 +103,8 @@ def test_other_encodings(tmp_path):
     guessed = read(tmp_path, metadata=text.encode("cp1252"))
     assert guessed.metadata["site"]["S3"] == "S\\xfcd"
     assert "`encoding`" in guessed.notes[0]
-    assert "encoding: utf-16" in refusal(tmp_path, metadata=text.encode("utf-16"))
-    named = read(tmp_path, metadata=[{"path": "m.csv", "encoding": "utf-16"}])
+    assert "`encoding`" in refusal(tmp_path, metadata=text.encode("utf-16-le"))
+    named = read(tmp_path, metadata=[{"path": "m.csv", "encoding": "utf-16-le"}])
     assert named.metadata["site"]["S3"] == "Süd"
 
 

@@ -207,6 +207,7 @@ def test_another_qiime_artifact_is_refused(tmp_path):
         ("rows", 2, "c.parquet", FORMATS["c.parquet"]),
         ("columns", 4, "c.csv", ROWS),
         ("cells other than zero", 5, "c.csv", ROWS),
+        ("bytes in cells other than zero", 20, "c.csv", ROWS),
         ("cells other than zero", 5, "c.biom", FORMATS["hdf5.biom"]),
         ("cells in a workbook or metadata sheet", 15, "c.xlsx", FORMATS["c.XLSX"]),
     ],
@@ -216,6 +217,18 @@ def test_limits(tmp_path, monkeypatch, what, limit, name, content):
     monkeypatch.setitem(LIMITS, what, limit)
     with pytest.raises(InputError, match=f"{name} has more than {limit:,} {what}"):
         read(tmp_path, content, None, name=name)
+
+
+def test_one_workbook_with_a_sheet_for_each_role(tmp_path):
+    book = openpyxl.Workbook()
+    sheets = {"Legend": "ph,acidity\nsite,place", "ASV table": COLUMNS, "Field": files.METADATA}
+    for name, text in sheets.items():
+        sheet = book.create_sheet(name)
+        for line in text.split():
+            sheet.append(line.split(","))
+    files.assert_clean(read(tmp_path, saved(book.save), ["c.xlsx"], name="c.xlsx"))
+    book.copy_worksheet(book["ASV table"])
+    assert "sheet: NAME" in refusal(tmp_path, saved(book.save), name="c.xlsx")
 
 
 def test_a_stray_cell_far_out_in_a_workbook_is_refused_before_it_is_loaded(tmp_path):

@@ -3,7 +3,7 @@ import pytest
 from taxasift.config.sources import Sources
 from taxasift.errors import InputError
 from taxasift.io import source_files
-from taxasift.io.identifiers import match_ids
+from taxasift.io.identifiers import find_name, match_ids
 from tests.io.files import METADATA, ROWS, assert_clean, read, refusal, write
 
 
@@ -115,3 +115,13 @@ def test_source_files(tmp_path):
     ):
         with pytest.raises(InputError, match=cause):
             source_files(Sources(**settings), tmp_path)
+
+
+def test_a_first_column_that_says_sample_is_not_the_header(tmp_path):
+    text = "kind,tube,ph\nblank,B,7\nsample,S1,5\nsample,S2,6.25\nsample,S3,7.5\n"
+    assert_clean(read(tmp_path, metadata=text))
+
+
+def test_a_column_of_a_windows_file_is_found_by_its_real_name(tmp_path):
+    metadata = read(tmp_path, metadata="id,T (°C),T\nS1,5,1\nS2,6,2\n".encode("cp1252")).metadata
+    assert metadata[find_name("T (°C)", metadata, "")].tolist() == ["5", "6"]

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.io.files import COLUMNS, ROWS, SAMPLES, TAXA, contents, read, refusal
+from tests.io.files import COLUMNS, ROWS, SAMPLES, TAXA, assert_clean, contents, read, refusal
 
 
 def square(corner, rows, columns):
@@ -68,3 +68,26 @@ def test_a_single_new_sample(tmp_path, text):
 def test_taxa_that_r_rewrote_get_their_trained_names(tmp_path):
     community = read(tmp_path, "id,X4a,g.1\nN1,1,2\n", None, known=["4a", "g-1"])
     assert community.table.taxa.tolist() == ["4a", "g-1"]
+
+
+def test_numbered_samples_that_are_exactly_the_metadatas(tmp_path):
+    metadata = "sample,ph\n1,5\n2,6\n"
+    for text in (square("", "12", "123"), square("", "123", "12")):
+        assert read(tmp_path, text, metadata).table.samples.tolist() == ["1", "2"]
+
+
+@pytest.mark.parametrize("ending", ["_profile", ".bracken.tsv", "_S{}_L001_R1_001.fastq.gz"])
+@pytest.mark.parametrize("text", [ROWS, COLUMNS], ids=["rows", "columns"])
+def test_a_pipelines_ending_is_cut_from_the_ids(tmp_path, text, ending):
+    for at, name in enumerate(SAMPLES):
+        text = text.replace(name, name + ending.format(70 + at))
+    community = read(tmp_path, text)
+    assert_clean(community)
+    assert "to 'S1'" in community.notes[0]
+
+
+def test_an_ending_stays_if_it_tells_samples_apart_or_the_metadata_has_it(tmp_path):
+    twice = square("sample", ["A_S1", "A_S2", "B_S3"], "abc")
+    assert "shares no sample IDs" in refusal(tmp_path, twice, "id,ph\nA,5\nB,6\n")
+    text, metadata = square("", ["A_gut", "B_gut"], "abc"), "who,tube\nA,A_gut\nB,B_gut\n"
+    assert read(tmp_path, text, metadata).table.samples.tolist() == ["A_gut", "B_gut"]

@@ -62,8 +62,43 @@ def test_merged_kraken_reports(tmp_path, text):
 def test_mothur_with_several_labels(tmp_path):
     text = "label,Group,numOtus,a,b,c\n0.01,S1,3,1,2,3\n0.01,S2,3,4,5,6\n"
     text += "0.03,S1,2,3,3\n0.03,S2,2,9,6\n"
-    assert "'0.01', '0.03'" in refusal(tmp_path, text)
-    assert contents(read(tmp_path, text, rank=0.03))[1:] == (["a", "b"], [[3, 3], [9, 6]])
+    assert "'0.01', '0.05'" in refusal(tmp_path, text.replace("0.03", "0.05"))
+    assert contents(read(tmp_path, text, rank=0.01))[2] == [[1, 2, 3], [4, 5, 6]]
+    for saved in (text, text.replace("0.03,S1", "label,Group,numOtus,a,b\n0.03,S1")):
+        assert contents(read(tmp_path, saved))[1:] == (["a", "b"], [[3, 3], [9, 6]])
+
+
+@pytest.mark.parametrize(("label", "size"), [("ASV", "numASVs"), ("1", "numPhylos")])
+@pytest.mark.parametrize("samples", [["S1"], ["S1", "S2"]])
+def test_mothurs_other_units(tmp_path, label, size, samples):
+    text = f"label,Group,{size},a,b\n" + "".join(f"{label},{name},2,4,5\n" for name in samples)
+    assert contents(read(tmp_path, text)) == (samples, ["a", "b"], [[4, 5]] * len(samples))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "#mpa_v30\n#SampleID\tMetaphlan_Analysis\n"
+        "#clade_name\tNCBI_tax_id\trelative_abundance\tadditional_species\n"
+        "k__B\t2\t100\nk__B|s__x\t2|5\t60\tk__B|s__z\nk__B|s__y\t2|6\t40\t\n",
+        "name\ttaxonomy_id\ttaxonomy_lvl\tkraken_assigned_reads\tadded_reads\tnew_est_reads\t"
+        "fraction_total_reads\nk__B|s__x\t5\tS\t50\t10\t60\t0.6\nk__B|s__y\t6\tS\t9\t31\t40\t0.4\n",
+    ],
+    ids=["MetaPhlAn", "Bracken"],
+)
+def test_a_report_on_one_sample_is_named_after_its_file(tmp_path, text):
+    community = read(tmp_path, text, None, name="N1_profile.txt")
+    assert contents(community) == (["N1"], ["k__B|s__x", "k__B|s__y"], [[60, 40]])
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["ant\td:B(1.0),p:X(0.2)\t+\td:B\nbee\td:B(1.0)\t+\td:B\n", "bee\tUnassigned\nant\td__B\n"],
+    ids=["SINTAX", "unassigned first"],
+)
+def test_a_taxonomy_without_a_header(tmp_path, text):
+    (tmp_path / "t.txt").write_text(text)
+    assert read(tmp_path, taxonomy="t.txt").table.lineages([0]) == ["B"]
 
 
 def test_mothurs_summary_is_refused(tmp_path):

@@ -60,7 +60,7 @@ class SourceFile(Section):
     member: str | None = None
     id_column: Labels = Field(default_factory=list)
     samples_in: Literal["rows", "columns"] | None = None
-    encoding: str = "utf-8-sig"
+    encoding: str = "utf-8"
     decimal: Literal[".", ","] | None = None
     columns: Labels = Field(default_factory=list)
     rename: dict[Label, Label] = Field(default_factory=dict)

@@ -11,10 +11,11 @@ _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
 _DAY = (
     rf"\d{{4}}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.](?:\d{{4}}|\d\d)|\d{{4}}[-/]\d\d"
     rf"|\d\d?\W*{_MONTH}\W*(?:\d{{4}}|\d\d)|{_MONTH}\W*(?:\d\d?\W+)?\d{{4}}"
+    r"|(?:19|20)\d\d(?:0[1-9]|1[0-2])(?:0[1-9]|[12]\d|3[01])"
 )
 _DATE = re.compile(rf"({_DAY})(?:[T\s]+(\d\d?:\d\d.*))?", re.IGNORECASE)
 _LAYOUTS = (
-    *("%Y %m %d", "%Y %m", "%d %b %Y", "%d %b %y", "%b %d %Y", "%b %Y"),
+    *("%Y %m %d", "%Y%m%d", "%Y %m", "%d %b %Y", "%d %b %y", "%b %d %Y", "%b %Y"),
     *("%d %m %Y", "%d %m %y", "%m %d %Y", "%m %d %y"),
 )
 

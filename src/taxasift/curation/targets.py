@@ -22,8 +22,8 @@ from taxasift.io.identifiers import label_key
 from taxasift.types import Task
 
 _REFERENCE_CLASS = re.compile(
-    r"0|-1?|h|hc|no?|false|neg(ative)?|ctrl|.*controls?|healthy|normal|none|absent|low"
-    r"|untreated|placebo|wt|wildtype|non.+"
+    r"0|-1?|h|hc|no?|false|neg(ative)?|ctrl?|ctl|con|.*controls?|health.*|normal|none|absent"
+    r"|low|untreated|placebo|wt|wildtype|non.+|not?[_-].+"
 )
 
 

@@ -16,13 +16,15 @@ from taxasift.io.numbers import NUMBER, find_decimal, to_numbers
 
 # These match text without its spaces, in lower case.
 _MISSING = re.compile(
-    r"|na|n/a|n\.a\.?|<na>|nan|nat|null|unknown|unspecified|[-\u2013\u2014?.]+|missing(:.*)?"
+    r"|na|n/a|n\.a\.?|<na>|nan|null|unknown|unspecified|[-\u2013\u2014?.]+|missing(:.*)?"
     r"|not_?(provided|collected|applicable|available|recorded|reported|determined|measured)"
     r"|restricted_?access|no_?data|#(n/a|div/0!|value!|ref!|name\?|num!|null!)"
 )
 # None and ND can be classes (no treatment, normal diet), but are never numbers.
 _NO_NUMBER = re.compile(r"none|nd|n\.d\.?")
-_MEASUREMENT = re.compile(rf"({NUMBER})\s*((?!(?:k|to|or|and)\b)(?:[^\W\d_]|[%\u2030\xb0/])[^:]*)?")
+_MEASUREMENT = re.compile(
+    rf"({NUMBER})\s*((?!(?:[abABk]|to|or|and)\b)(?:[^\W\d_]|[%\u2030\xb0/])[^:]*)?"
+)
 _YAML_BOOLEANS = {"true": ("yes", "on"), "false": ("no", "off")}
 
 
@@ -50,7 +52,8 @@ def is_among(values: pd.Series, wanted: Iterable[str]) -> np.ndarray:
 def without_missing(values: pd.Series, also: Iterable[str] = ()) -> pd.Series:
     """The same text, with "" for every way of saying that there is no value."""
     distinct = values.unique().tolist()
-    missing = {value for value in distinct if _MISSING.fullmatch(folded(value))}
+    # NaT is pandas' missing date, while NAT is normal tissue beside a tumour.
+    missing = {value for value in distinct if _MISSING.fullmatch(folded(value))} | {"NaT"}
     if "+" in distinct:
         missing.discard("-")
     return values.where(~values.isin(missing) & ~is_among(values, also), "")

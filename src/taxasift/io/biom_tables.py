@@ -20,7 +20,7 @@ def read_biom(data: io.BytesIO, file: SourceFile) -> RawTable:
 
     # Repeated IDs are refused later, by name.
     with biom.err.errstate(obsdup="ignore", sampdup="ignore"):
-        if data.getbuffer()[:4] == b"\x89HDF":
+        if data.getvalue().startswith(b"\x89HDF"):
             with h5py.File(data) as stored:
                 check_limit(file, stored["observation/ids"].size, "rows")
                 check_limit(file, stored["sample/ids"].size, "columns")

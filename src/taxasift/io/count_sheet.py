@@ -1,15 +1,18 @@
 """Finding the IDs, the counts and what only describes them in a sheet."""
 
+from collections.abc import Callable
+
 import numpy as np
 import pandas as pd
 
 from taxasift.config.sources import SourceFile, Sources
 from taxasift.errors import InputError, quote_some
 from taxasift.io import names as known
+from taxasift.io.cells import Cells
 from taxasift.io.community import RawTable, Remarks
 from taxasift.io.count_cells import is_count, to_counts
 from taxasift.io.header import Sheet
-from taxasift.io.identifiers import find_name
+from taxasift.io.identifiers import find_name, label_key
 from taxasift.io.names import is_empty, is_named, looks_like
 from taxasift.io.orientation import Clues, samples_are_rows
 from taxasift.io.row_names import row_name_columns, row_numbers
@@ -48,9 +51,9 @@ def table_from_sheet(
     is_text &= (n_words[others] > 9 * in_column) | is_named(columns, known.TAXONOMY)
     if in_rows:
         aside_rows = _about_taxa(rows, _at_the_ends(is_text_row), in_row, clues)
-        aside_columns = _about_samples(columns, is_text, file, sources, clues)
+        aside_columns = _about_samples(columns, is_text, body.columns, file, sources, clues)
     else:
-        aside_rows = _about_samples(rows, is_text_row, file, sources, clues)
+        aside_rows = _about_samples(rows, is_text_row, body.rows, file, sources, clues)
         aside_columns = _about_taxa(columns, is_text, in_column, clues)
     for aside in (rows[aside_rows], columns[aside_columns]):
         if len(shown := aside[~is_named(aside, known.TAXONOMY)]):
@@ -133,14 +136,27 @@ def _about_taxa(
 
 
 def _about_samples(
-    names: pd.Index, is_text: np.ndarray, file: SourceFile, sources: Sources, clues: Clues
+    names: pd.Index,
+    is_text: np.ndarray,
+    lines: Callable[[list[int]], Cells],
+    file: SourceFile,
+    sources: Sources,
+    clues: Clues,
 ) -> np.ndarray:
     """Which of the lines that could be taxa are variables. As a taxon, a target would leak."""
     listed = [find_name(name, names, file) for name in sources.metadata_columns]
     aside = names.isin(listed)
     is_taxon = looks_like(names, known.TAXON_LIKE) | names.isin(clues.known_taxa(names))
-    variables = [name.lower() for name in clues.variables if name and not name.isdigit()]
-    aside |= names.str.lower().isin(variables) & ~is_taxon
+    variables = {
+        name.lower(): values for name, values in clues.variables.items() if not name.isdigit()
+    }
+    is_variable = names.str.lower().isin(list(variables)) & ~is_taxon
+    # Amid the taxa, a genus that the metadata also names, as for qPCR, has other values there.
+    for at in np.flatnonzero(is_variable & ~_at_the_ends(is_variable | is_text | aside)):
+        values = set(map(label_key, lines([int(at)]).text().ravel())) - {"0"}
+        shared = values.intersection(map(label_key, variables[names[at].lower()]))
+        is_variable[at] = is_text[at] or 2 * len(shared) > len(values)
+    aside |= is_variable
     if (is_text | aside).any() and is_taxon.sum() > (~is_text).sum() / 2:
         is_leftover = looks_like(names, "(?i)un(assigned|classified|known|mapped)|others?$")
         return aside | _at_the_ends(~is_taxon & (is_text | ~is_leftover))

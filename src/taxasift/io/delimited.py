@@ -1,9 +1,11 @@
 """Splitting CSV and TSV text into cells, a block at a time, without visiting its zeros."""
 
+import codecs
 import io
 import re
 from collections import Counter
 from collections.abc import Iterator
+from functools import partial
 from itertools import chain, islice
 from typing import IO
 
@@ -11,6 +13,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 from scipy import sparse
+from webencodings import Encoding, iter_decode
 
 from taxasift.config.sources import SourceFile
 from taxasift.errors import InputError
@@ -22,8 +25,10 @@ _ZERO = re.compile(r' ?("?)(0([.,]0*)?([eE]\+0+)?|NA)?\1')
 
 
 def read_delimited(stream: IO[bytes], file: SourceFile) -> Cells:
-    with io.TextIOWrapper(stream, file.encoding, errors="backslashreplace") as text:
-        return _cells(_blocks(text, file), file)
+    # A byte-order mark, as in Excel's "Unicode Text", outranks the setting.
+    encoding = Encoding(file.encoding, codecs.lookup(file.encoding))
+    pieces, _ = iter_decode(iter(partial(stream.read, BLOCK), b""), encoding, "backslashreplace")
+    return _cells(_blocks(pieces, file), file)
 
 
 def _cells(blocks: Iterator[str], file: SourceFile) -> Cells:
@@ -38,7 +43,7 @@ def _cells(blocks: Iterator[str], file: SourceFile) -> Cells:
 
     texts = [pa.array([zero, ""], pa.large_string())]
     codes, columns, n_stored, lengths = [], [], [], []
-    n_texts, n_rows, n_cells = 2, 0, 0
+    n_texts, n_rows, n_cells, n_bytes = 2, 0, 0, 0
     for block in chain([first], blocks):
         data = (block if block.endswith("\n") else block + "\n").encode()
         cells, column, stored, length = _split(data, separator, zero.encode(), file)
@@ -51,6 +56,7 @@ def _cells(blocks: Iterator[str], file: SourceFile) -> Cells:
         n_texts += len(encoded.dictionary)
         check_limit(file, n_rows := n_rows + len(length), "rows")
         check_limit(file, n_cells := n_cells + len(column), "cells other than zero")
+        check_limit(file, n_bytes := n_bytes + texts[-1].nbytes, "bytes in cells other than zero")
 
     length = np.concatenate(lengths)
     if not block.endswith("\n") and n_rows > 2 and 1 < length[-1] < length[-6:-1][1:].min():
@@ -66,27 +72,35 @@ def _cells(blocks: Iterator[str], file: SourceFile) -> Cells:
     return Cells(_padded(sheet, length, file), unquoted, np.arange(n_rows) + 1, length, separator)
 
 
-def _blocks(text: IO[str], file: SourceFile) -> Iterator[str]:
-    """Pieces of the text that end where a row ends."""
-    size = 0
-    while block := text.read(BLOCK):
-        if size == 0 and block.count("\0", 0, 1000) > 3:
+def _blocks(pieces: Iterator[str], file: SourceFile) -> Iterator[str]:
+    """The same text in pieces that end where a row ends."""
+    newlines = io.IncrementalNewlineDecoder(None, translate=True)
+    held, size = "", 0
+    for piece in map(newlines.decode, pieces):
+        if size == 0 and piece.count("\0", 0, 1000) > 3:
             raise InputError(
-                f"{file} is not UTF-8 text. If it was saved as 'Unicode text', set "
-                "`encoding: utf-16`; otherwise give it the extension of its real format."
+                f"{file} is not {file.encoding} text. Set its `encoding`, such as utf-16-le, or "
+                "give it the extension of its real format."
             )
-        rest = text.readline(LIMITS["characters in one line"] + 1)
-        check_limit(file, len(rest), "characters in one line")
-        block += rest
-        # A quoted cell may hold line breaks.
-        is_open = '"' in block and block.count('"') % 2
+        check_limit(file, size := size + len(piece), "bytes of text")
+        held += piece
+        if "\n" in piece and (end := _last_row_end(held)):
+            yield held[:end]
+            held = held[end:]
+        check_limit(file, len(held), "characters in one line")
+    if held := held + newlines.decode("", final=True):
+        yield held
+
+
+def _last_row_end(text: str) -> int:
+    """Where the last whole row ends. A quoted cell may hold up to 100 line breaks."""
+    end = start = text.rfind("\n") + 1
+    if '"' in text and text.count('"', 0, end) % 2:
         for _ in range(100):
-            if not is_open:
-                break
-            line = text.readline(LIMITS["characters in one line"])
-            block, is_open = block + line, line.count('"') % 2 == 0
-        check_limit(file, size := size + len(block), "bytes of text")
-        yield block
+            stop, start = start, text.rfind("\n", 0, start - 1) + 1
+            if text.count('"', start, stop) % 2:
+                return start
+    return end
 
 
 def _separator(lines: list[str]) -> str:
@@ -107,7 +121,7 @@ def _separator(lines: list[str]) -> str:
 
 
 def _usual_zero(lines: list[str], separator: str) -> str:
-    cells = Counter(cell for line in lines[-20:] for cell in line.split(separator)[1:2000])
+    cells = Counter(cell for line in lines[-20:] for cell in line.split(separator, 500)[1:500])
     return next((cell for cell, _ in cells.most_common(3) if _ZERO.fullmatch(cell)), "0")
 
 
@@ -115,6 +129,8 @@ def _split(
     data: bytes, separator: str, zero: bytes, file: SourceFile
 ) -> tuple[pa.Array, np.ndarray, np.ndarray, np.ndarray]:
     """The cells that are not `zero`, their columns, their number in each row, and row lengths."""
+    if len(data) > LIMITS["columns"]:
+        check_limit(file, data.count(separator.encode()) // data.count(b"\n"), "columns")
     chars = np.frombuffer(data, np.uint8)
     is_end = (chars == ord(separator)) | (chars == ord("\n"))
     for start, stop in _quoted_spans(data, separator, file):
@@ -128,8 +144,6 @@ def _split(
         is_zero &= chars[offset : offset + n] == char
     is_start[:n] &= ~is_zero
     is_end[len(zero) :] &= ~is_zero
-    if len(data) > LIMITS["columns"]:
-        check_limit(file, int(np.count_nonzero(is_end)) // data.count(b"\n"), "columns")
     starts, ends = np.flatnonzero(is_start), np.flatnonzero(is_end)
 
     # Only zeros lie between two stored cells, so the gap says how many there are.

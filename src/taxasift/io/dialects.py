@@ -1,6 +1,7 @@
-"""Sheets in which mothur, Bracken and KrakenTools put other numbers beside the counts."""
+"""Sheets in which mothur, MetaPhlAn, Bracken and KrakenTools put other numbers beside counts."""
 
 from dataclasses import replace
+from pathlib import PurePath
 
 import numpy as np
 import pandas as pd
@@ -11,14 +12,16 @@ from taxasift.io.community import Remarks
 from taxasift.io.header import Sheet
 from taxasift.io.names import RANK_OF_LETTER, is_named
 
+_MOTHUR_SIZE = "num(otu|asv|phylo(type)?)s"
+
 
 def plain_sheet(sheet: Sheet, file: SourceFile, rank: str | None, remarks: Remarks) -> Sheet:
     """Reduce a known layout to IDs and counts; any other sheet passes unchanged."""
-    if not is_named(sheet.names, "numotus|taxonomylvl|lvltype|taxlevel").any():
+    if not is_named(sheet.names, f"{_MOTHUR_SIZE}|taxonomylvl|lvltype|taxlevel|cladename").any():
         return sheet
     names = [name.lower().replace(" ", "") for name in sheet.names]
-    if {"label", "group", "numotus"} <= set(names):
-        return _mothur_shared(sheet, names, file, rank)
+    if {"label", "group"} <= set(names) and is_named(names, _MOTHUR_SIZE).any():
+        return _mothur_shared(sheet, names, file, rank, remarks)
     if {"taxonomy_lvl", "name"} <= set(names) and any(name.endswith("_num") for name in names):
         return _kraken(sheet, names, "taxonomy_lvl", "_num", file, rank, remarks)
     if {"lvl_type", "name"} <= set(names):
@@ -28,11 +31,12 @@ def plain_sheet(sheet: Sheet, file: SourceFile, rank: str | None, remarks: Remar
             f"{file} is a mothur taxonomy summary, which counts each read at every rank. "
             "Give the .shared file as `counts` and the .cons.taxonomy file as `taxonomy`."
         )
-    if {"new_est_reads", "fraction_total_reads"} <= set(names):
-        raise InputError(
-            f"{file} is Bracken's report on one sample. Merge the reports with "
-            "combine_bracken_outputs.py, and give its output."
-        )
+    # A report on one sample names it only in the file's name.
+    for pair in (["name", "new_est_reads"], ["#clade_name", "relative_abundance"]):
+        if set(pair) <= set(names):
+            rows, columns = np.ones(len(sheet.body.lines), dtype=bool), list(map(names.index, pair))
+            sample = PurePath(file.path.removesuffix(".gz")).stem.removesuffix("_profile")
+            return _select(sheet, rows, columns, ["taxon name", sample])
     return sheet
 
 
@@ -46,17 +50,22 @@ def _select(sheet: Sheet, rows: np.ndarray, columns: list[int], names: list[str]
     return Sheet(np.array(names, dtype=object), replace(body, lengths=lengths))
 
 
-def _mothur_shared(sheet: Sheet, names: list[str], file: SourceFile, label: str | None) -> Sheet:
-    labels, n_otus = (_column(sheet, names.index(name)) for name in ("label", "numotus"))
-    otus = [at for at, name in enumerate(names) if name not in ("label", "group", "numotus")]
-    rows = np.ones(len(labels), dtype=bool)
-    is_repeat = pd.Index(_column(sheet, names.index("group"))).duplicated(keep=False)
+def _mothur_shared(
+    sheet: Sheet, names: list[str], file: SourceFile, label: str | None, remarks: Remarks
+) -> Sheet:
+    size = names[is_named(names, _MOTHUR_SIZE).argmax()]
+    labels, n_otus = (_column(sheet, names.index(name)) for name in ("label", size))
+    otus = [at for at, name in enumerate(names) if name not in ("label", "group", size)]
+    # Some versions repeat the header above each label.
+    rows = labels != "label"
+    is_repeat = pd.Index(_column(sheet, names.index("group"))).duplicated(keep=False) & rows
     if len(choices := list(dict.fromkeys(labels[is_repeat]))) > 1:
-        if label not in choices:
+        if (label := label or "0.03") not in choices:
             raise InputError(
                 f"{file} holds the samples once for each of the labels {quote_some(choices)}. "
                 f"Choose one, as in `rank: '{choices[0]}'`."
             )
+        remarks.notes.append(f"Of the labels {quote_some(choices)}, only {label!r} was read.")
         rows = labels == label
         # Coarser labels have fewer OTUs, and so shorter rows.
         if n_otus[rows][0].isdecimal():

@@ -12,7 +12,7 @@ from typing import IO, Any
 
 from taxasift.config.sources import SourceFile
 from taxasift.errors import InputError, suggest
-from taxasift.io.limits import check_limit
+from taxasift.io.limits import LIMITS, check_limit
 
 _FORMATS = {
     ".biom": "BIOM",
@@ -76,12 +76,12 @@ def opened(file: SourceFile) -> Iterator[tuple[IO[bytes], str]]:
 
 def in_memory(stream: IO[bytes], file: SourceFile) -> io.BytesIO:
     """All of a stream, for the formats that are not read from start to end."""
-    whole = io.BytesIO()
-    while block := stream.read(2**24):
-        check_limit(file, whole.tell() + len(block), "bytes when unpacked")
-        whole.write(block)
-    whole.seek(0)
-    return whole
+    # Seeking unpacks without keeping anything, so a refusal takes no memory.
+    limit = LIMITS["bytes when unpacked"]
+    stream.seek(limit)
+    check_limit(file, limit + len(stream.read(1)), "bytes when unpacked")
+    stream.seek(0)
+    return io.BytesIO(stream.read())
 
 
 def choose_part(file: SourceFile, setting: str, names: list[str]) -> str:

@@ -28,7 +28,7 @@ def read_counts(file: SourceFile, sources: Sources, clues: Clues, remarks: Remar
 
             found = read_r_counts(in_memory(stream, file).getvalue(), file, remarks)
         else:
-            found = _read_cells(stream, kind, file, remarks)
+            found = _read_cells(stream, kind, file, "otu_table", remarks)
     if isinstance(found, Cells):
         sheet = plain_sheet(split_header(found, file), file, sources.rank, remarks)
         del found
@@ -53,16 +53,19 @@ def read_sheet(file: SourceFile, phyloseq_slot: str, remarks: Remarks) -> Sheet:
 
             cells = read_r_cells(in_memory(stream, file).getvalue(), file, phyloseq_slot)
         else:
-            cells = _read_cells(stream, kind, file, remarks)
+            cells = _read_cells(stream, kind, file, phyloseq_slot, remarks)
     n_rows, n_columns = cells.codes.shape
     check_limit(file, n_rows * n_columns, "cells in a workbook or metadata sheet")
     return split_header(cells, file)
 
 
-def _read_cells(stream: IO[bytes], kind: str, file: SourceFile, remarks: Remarks) -> Cells:
-    if kind != "text":
-        read = read_workbook if kind == "Excel" else read_parquet
-        return read(in_memory(stream, file), file)
+def _read_cells(
+    stream: IO[bytes], kind: str, file: SourceFile, phyloseq_slot: str, remarks: Remarks
+) -> Cells:
+    if kind == "Excel":
+        return read_workbook(in_memory(stream, file), file, phyloseq_slot, remarks)
+    if kind == "Parquet":
+        return read_parquet(in_memory(stream, file), file)
     cells = read_delimited(stream, file)
     if re.search(rb"\\x[89a-f][0-9a-f]", cells.texts.buffers()[2]):
         remarks.notes.append(

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 
 from taxasift.config.sources import SourceFile
 from taxasift.errors import InputError
@@ -76,7 +77,10 @@ def _header_row(cells: Cells, filled: np.ndarray) -> int:
     spans = head_used.count(filled, axis=1)
     if len(used) > 2:
         spans += head.lengths == np.median(head.lengths) - 1
-    starts_with_id = is_named(head.columns(used[:1]).text()[:, 0], ANY_ID) & (spans > 0)
+    first = pd.Index(head.columns(used[:1]).text()[:, 0])
+    # A word that recurs is a value, as is "ASV" under mothur's "label".
+    is_value = first.duplicated(keep=False) | (np.cumsum(first == "label") > 0)
+    starts_with_id = is_named(first, ANY_ID) & (spans > 0) & ~is_value
     is_wide = 2 * spans > head_used.codes.shape[1]
     top = int(np.argmax(is_wide | starts_with_id))
     # Export details above a narrow table are as wide as it is, but do not name its IDs.

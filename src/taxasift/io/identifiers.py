@@ -69,11 +69,30 @@ def refuse_duplicates(ids: pd.Index, kind: str, file: object, fix: str) -> None:
 def find_name(wanted: str, names: Iterable[str], where: object) -> str:
     """The column that a setting means, even if its letter case or spacing differs."""
     names = list(names)
-    for key in (str, folded, lambda name: folded(r_name(name))):
+    for key in (str, folded, lambda name: folded(r_name(name)), _as_codes):
         found = [name for name in names if key(name) == key(wanted)]
         if len(found) == 1:
             return found[0]
     raise InputError(f"{where} has no column {wanted!r}. {suggest(wanted, names)}")
+
+
+def _as_codes(name: str) -> str:
+    """How a name appears where a file from Western Windows was read as UTF-8."""
+    return folded(name.encode("cp1252", "backslashreplace").decode("ascii", "backslashreplace"))
+
+
+def shared_endings(ids: list[str]) -> list[str]:
+    """Patterns that cut off an ending that most IDs share, such as _profile; the shortest first."""
+    ids = ids[:50]
+    # Illumina's sample number differs from one ID to the next.
+    endings = Counter(
+        re.sub(r"_S\d+(?![^\W_])", r"_S\\d+", re.escape(name[mark.start() :]))
+        for name in ids
+        if len(name) < 200
+        for mark in re.finditer(r"[._ -](?=.*[A-Za-z])", name)
+    )
+    shared = [ending for ending, n in endings.items() if n > max(len(ids) / 2, 1)]
+    return [f"^(.+){ending}$" for ending in sorted(shared, key=len)]
 
 
 def parts_of_ids(ids: Iterable[str], pattern: str) -> list[str]:

@@ -3,12 +3,13 @@
 from taxasift.errors import InputError
 
 LIMITS = {
-    "bytes of text": 4 * 2**30,
+    "bytes of text": 2 * 2**30,
     "bytes when unpacked": 2 * 2**30,
     "characters in one line": 2**28,
     "rows": 5_000_000,
     "columns": 5_000_000,
-    "cells other than zero": 100_000_000,
+    "cells other than zero": 50_000_000,
+    "bytes in cells other than zero": 2**29,
     "cells in a workbook or metadata sheet": 50_000_000,
 }
 

@@ -21,8 +21,10 @@ NUMBER = "|".join(SPELLINGS.values())
 
 def _is_plain(texts: pa.Array) -> np.ndarray:
     """Digits with at most one point. Most numbers are, and it is quicker to see than a pattern."""
-    digits = pc.replace_substring(texts, ".", "", max_replacements=1)
-    return pc.ascii_is_decimal(digits).to_numpy(zero_copy_only=False)
+    rest = pc.ascii_trim(texts, "0123456789")
+    n_left = pc.binary_length(rest).to_numpy()
+    has_point = pc.starts_with(rest, ".").to_numpy(zero_copy_only=False)
+    return (n_left == has_point) & (n_left < pc.binary_length(texts).to_numpy())
 
 
 def _fits(texts: pa.Array, spelling: str, is_plain: np.ndarray) -> np.ndarray:

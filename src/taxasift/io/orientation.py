@@ -9,7 +9,7 @@ import pandas as pd
 
 from taxasift.config.sources import SourceFile
 from taxasift.errors import InputError, quote_some
-from taxasift.io.identifiers import parts_of_ids, r_name
+from taxasift.io.identifiers import parts_of_ids, r_name, shared_endings
 from taxasift.io.names import TAXON_LIKE, looks_like
 
 
@@ -21,8 +21,8 @@ class Clues:
     ----------
     sample_ids : list of set
         The values of each metadata column that could hold sample IDs, also as R rewrites them.
-    variables : list of str
-        The names of the metadata's columns.
+    variables : dict
+        The values of each of the metadata's columns, by its name.
     taxa : set
         The taxa that a model was trained on, also as R rewrites them.
     id_pattern : str, optional
@@ -30,16 +30,29 @@ class Clues:
     """
 
     sample_ids: list[set[str]] = field(default_factory=list)
-    variables: list[str] = field(default_factory=list)
+    variables: dict[str, pd.Series] = field(default_factory=dict)
     taxa: set[str] = field(default_factory=set)
     id_pattern: str | None = None
 
     def known_samples(self, ids: Iterable[str]) -> set[str]:
         """The IDs found in the metadata column that holds most of them."""
+        ids = list(ids)
+        return self._found(ids, self.pattern_for(ids))
+
+    def pattern_for(self, ids: list[str]) -> str | None:
+        """`id_pattern`, or one that drops a pipeline's ending where only that hinders a match."""
+        if self.id_pattern:
+            return self.id_pattern
+        for pattern in shared_endings(ids):
+            if len(self._found(ids[:5000], pattern)) > 1 and not self._found(ids, None):
+                parts = [part for part in parts_of_ids(ids, pattern) if part]
+                return pattern if len(set(parts)) == len(parts) else None
+        return None
+
+    def _found(self, ids: list[str], pattern: str | None) -> set[str]:
         if not self.sample_ids:
             return set()
-        ids = list(ids)
-        keys = parts_of_ids(ids, self.id_pattern) if self.id_pattern else ids
+        keys = parts_of_ids(ids, pattern) if pattern else ids
         id_of = {key or name: name for key, name in zip(keys, ids, strict=True)}
         found = max((id_of.keys() & column for column in self.sample_ids), key=len)
         if not found:
@@ -87,6 +100,10 @@ def samples_are_rows(
             return shares[0] > shares[1]
     if hint is not None:
         return hint
+    # Among numbered samples and taxa, one side may be exactly the metadata's list.
+    is_listed = [with_r_names(ids) in clues.sample_ids[:1] for ids in (row_ids, column_ids)]
+    if is_listed[0] != is_listed[1]:
+        return is_listed[0]
     sides = f"Its rows are {quote_some(rows, 3)} and its columns are {quote_some(columns, 3)}"
     if not any(for_rows + for_columns) and (clues.taxa or clues.sample_ids):
         known = sorted(clues.taxa or clues.sample_ids[0], key=lambda name: (name[0] == "X", name))

@@ -38,8 +38,8 @@ def read_community(sources: Sources, root: Path, known_taxa: pd.Index | None = N
         remarks.notes.append(f"Please cite these data: {PUBLISHED[sources.published].citation}.")
     clues = _clues(sheets, known_taxa, sources.id_pattern)
     table = without_totals(read_counts(file, sources, clues, remarks), clues, remarks)
-    if sources.id_pattern:
-        table = _with_cut_ids(table, sources.id_pattern, file)
+    if pattern := clues.pattern_for(table.samples.index.tolist()):
+        table = _with_cut_ids(table, pattern, file, remarks)
     _check(table, file)
     table = one_rank(table, sources.rank, file, clues, remarks)
     if known_taxa is not None:
@@ -67,18 +67,20 @@ def _clues(sheets: list[MetadataSheet], known_taxa: pd.Index | None, pattern: st
     direct = [sheet for sheet in sheets if not sheet.file.join_on]
     return Clues(
         [with_r_names(ids) for sheet in direct for ids in sheet.id_candidates().values()],
-        [name for sheet in sheets for name in sheet.frame.columns],
+        {name: values for sheet in sheets for name, values in sheet.frame.items()},
         set() if known_taxa is None else with_r_names(known_taxa.tolist()),
         pattern,
     )
 
 
-def _with_cut_ids(table: RawTable, pattern: str, file: SourceFile) -> RawTable:
+def _with_cut_ids(table: RawTable, pattern: str, file: SourceFile, remarks: Remarks) -> RawTable:
     ids = table.samples.index
     parts = parts_of_ids(ids, pattern)
     if not any(parts):
         raise InputError(f"`id_pattern` {pattern!r} fits no sample of {file}: {quote_some(ids)}.")
     cut = pd.Index([part or name for part, name in zip(parts, ids, strict=True)], dtype=str)
+    at = int((cut != ids).argmax())
+    remarks.notes.append(f"The table's sample IDs were cut, as {ids[at]!r} to {cut[at]!r}.")
     return replace(table, samples=table.samples.set_axis(cut))
 
 

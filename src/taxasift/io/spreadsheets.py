@@ -11,11 +11,20 @@ from scipy import sparse
 
 from taxasift.config.sources import SourceFile
 from taxasift.io.cells import Cells, cells_from_columns, trimmed
+from taxasift.io.community import Remarks
 from taxasift.io.files import choose_part
 from taxasift.io.limits import check_limit
 
+# How sheets are named, by phyloseq's words for their roles. The first that fits counts.
+_SHEET_ROLES = {
+    "remarks": r"read ?me|legend|notes?\b|dictionary|codebook|instruction|^(about|key)$",
+    "sam_data": r"meta ?data|^meta$|mapping|^env|^samples?[ _]?(data|info|sheet|df)?$",
+    "tax_table": r"taxonom|^tax([ _]?(table|mat))?$",
+    "otu_table": r"otu|asv|count|abundance|feature|seqtab",
+}
 
-def read_workbook(data: io.BytesIO, file: SourceFile) -> Cells:
+
+def read_workbook(data: io.BytesIO, file: SourceFile, role: str, remarks: Remarks) -> Cells:
     from python_calamine import CalamineWorkbook
 
     _check_workbook_size(data, file)
@@ -26,6 +35,9 @@ def read_workbook(data: io.BytesIO, file: SourceFile) -> Cells:
         # An empty sheet, or one column of remarks, is no rival.
         widths = [workbook.get_sheet_by_name(name, load_merged_cells=False).width for name in names]
         names = [name for name, width in zip(names, widths, strict=True) if width > 1] or names[:1]
+        if len(names) > 1 and len(fitting := _sheets_for(role, names)) == 1:
+            remarks.notes.append(f"Of the sheets in {file.name}, {fitting[0]!r} was read.")
+            names = fitting
     can_merge = not file.path.lower().endswith(".ods")
     name = choose_part(file, "sheet", names)
     sheet = workbook.get_sheet_by_name(name, load_merged_cells=can_merge)
@@ -43,6 +55,16 @@ def read_workbook(data: io.BytesIO, file: SourceFile) -> Cells:
     texts = trimmed(pa.array(list(code_of), pa.large_string()))
     lines = np.arange(len(rows)) + 1 + top
     return Cells(sparse.csr_array(codes), texts, lines, np.full(len(rows), codes.shape[1]))
+
+
+def _sheets_for(role: str, names: list[str]) -> list[str]:
+    """Those named for the role, or else those not named for another."""
+    role_of = {
+        name: next((key for key, words in _SHEET_ROLES.items() if re.search(words, name, re.I)), "")
+        for name in names
+    }
+    named = [name for name in names if role_of[name] == role]
+    return named or [name for name in names if not role_of[name]]
 
 
 def _as_text(cell: object) -> str:

@@ -80,8 +80,11 @@ def joined_taxonomy(
 ) -> pd.DataFrame:
     """A taxonomy file's ranks for the table's taxa, joined by ID."""
     text, names = sheet.body.text(), sheet.names.tolist()
-    if file.columns or looks_like(names[1:2], known.LINEAGE_ID).any():
-        text, names = np.vstack([sheet.names, text]), file.columns or ["id", "taxonomy"]
+    if file.columns or names[0] in taxa or looks_like(names[1:2], known.LINEAGE_ID).any():
+        # After the strand, SINTAX repeats the lineage as far as it passes the cutoff.
+        is_sintax = len(names) == 4 and names[2] in ("+", "-")
+        usual = ["id", "", "", "taxonomy"] if is_sintax else ["id", "taxonomy"]
+        text, names = np.vstack([sheet.names, text]), file.columns or usual
         names = (names + [""] * text.shape[1])[: text.shape[1]]
     candidates = [names.index(find_name(name, names, file)) for name in file.id_column]
     wanted = set(taxa.tolist())

@@ -3,7 +3,7 @@
 import numpy as np
 
 from taxasift.io.community import RawTable, Remarks
-from taxasift.io.names import LINEAGE_ID, TOTAL, is_named, looks_like
+from taxasift.io.names import TAXON_LIKE, TOTAL, is_named, looks_like
 from taxasift.io.orientation import Clues
 
 
@@ -12,8 +12,9 @@ def without_totals(table: RawTable, clues: Clues, remarks: Remarks) -> RawTable:
         ids = table.samples.index if kind == "sample" else table.taxa.index
         is_total = is_named(ids, TOTAL)
         is_sum = np.isin(np.arange(len(ids)), _sums_of_the_rest(table, kind))
-        # A sample that the metadata describes needs both signs.
-        is_known = ids.isin(clues.known_samples(ids.tolist()) if kind == "sample" else ())
+        # A sample that the metadata describes, or a taxon of the trained model, needs both signs.
+        known = clues.known_samples if kind == "sample" else clues.known_taxa
+        is_known = ids.isin(known(ids.tolist()))
         is_total = np.where(is_known, is_total & is_sum, is_total | is_sum)
         if is_total.any():
             remarks.leave_out(kind, ids[is_total], "a total")
@@ -34,7 +35,7 @@ def _sums_of_the_rest(table: RawTable, kind: str) -> list[int]:
     sums = lines.sum(axis=0)
     for at in (len(ids) - 1, 0):
         line = lines[[at]].toarray()[0]
-        # The top of a stack of ranks is dealt with as a rank.
+        # ASV_1 is a taxon whatever it equals, and the top of a stack of ranks is a rank.
         if np.count_nonzero(line) > 2 and np.allclose(2 * line, sums, rtol=1e-6, atol=0):
-            return [] if looks_like([ids[at]], LINEAGE_ID)[0] else [at]
+            return [] if looks_like([ids[at]], TAXON_LIKE)[0] else [at]
     return []
