@@ -207,6 +207,7 @@ def test_another_qiime_artifact_is_refused(tmp_path):
         ("rows", 2, "c.parquet", FORMATS["c.parquet"]),
         ("columns", 4, "c.csv", ROWS),
         ("cells other than zero", 5, "c.csv", ROWS),
+        ("bytes of JSON", 20, "c.biom", "{" + " " * 20 + "}"),
         ("bytes in cells other than zero", 20, "c.csv", ROWS),
         ("cells other than zero", 5, "c.biom", FORMATS["hdf5.biom"]),
         ("cells in a workbook or metadata sheet", 15, "c.xlsx", FORMATS["c.XLSX"]),

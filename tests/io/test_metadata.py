@@ -125,3 +125,11 @@ def test_a_first_column_that_says_sample_is_not_the_header(tmp_path):
 def test_a_column_of_a_windows_file_is_found_by_its_real_name(tmp_path):
     metadata = read(tmp_path, metadata="id,T (°C),T\nS1,5,1\nS2,6,2\n".encode("cp1252")).metadata
     assert metadata[find_name("T (°C)", metadata, "")].tolist() == ["5", "6"]
+
+
+def test_case_and_punctuation_are_overlooked_only_if_no_id_matches(tmp_path):
+    text = "id,A_1,A_2\nant,1,2\nbee,3,0\n"
+    ph = read(tmp_path, text, "id,ph\na-2,6\na-1,5\n").metadata["ph"]
+    assert ph.to_dict() == {"A_1": "5", "A_2": "6"}
+    assert read(tmp_path, text, "id,ph\nA_2,6\na_1,5\n").metadata.index.tolist() == ["A_2"]
+    assert "shares no" in refusal(tmp_path, text, "id,ph\na-1,5\na_1,6\n")

@@ -1,8 +1,7 @@
 """BIOM 1 (JSON) and BIOM 2 (HDF5) tables."""
 
-import io
 import json
-from typing import Any
+from typing import IO, Any
 
 import numpy as np
 import pandas as pd
@@ -10,24 +9,25 @@ from scipy import sparse
 
 from taxasift.config.sources import SourceFile
 from taxasift.io.community import RawTable
+from taxasift.io.files import in_memory
 from taxasift.io.identifiers import as_ids
 from taxasift.io.limits import check_limit
 
 
-def read_biom(data: io.BytesIO, file: SourceFile) -> RawTable:
+def read_biom(stream: IO[bytes], file: SourceFile) -> RawTable:
     import biom
     import h5py
 
     # Repeated IDs are refused later, by name.
     with biom.err.errstate(obsdup="ignore", sampdup="ignore"):
-        if data.getvalue().startswith(b"\x89HDF"):
-            with h5py.File(data) as stored:
+        if stream.read(4) == b"\x89HDF":
+            with h5py.File(in_memory(stream, file)) as stored:
                 check_limit(file, stored["observation/ids"].size, "rows")
                 check_limit(file, stored["sample/ids"].size, "columns")
                 check_limit(file, stored["sample/matrix/data"].size, "cells other than zero")
                 table = biom.Table.from_hdf5(stored)
         else:
-            table = biom.Table.from_json(json.load(data))
+            table = biom.Table.from_json(json.load(in_memory(stream, file, "bytes of JSON")))
     counts = sparse.csr_array(table.matrix_data.T, dtype=np.float64)
     return RawTable(counts, _described(table, "sample"), _described(table, "observation"))
 

@@ -74,12 +74,12 @@ def opened(file: SourceFile) -> Iterator[tuple[IO[bytes], str]]:
         ) from error
 
 
-def in_memory(stream: IO[bytes], file: SourceFile) -> io.BytesIO:
+def in_memory(stream: IO[bytes], file: SourceFile, what: str = "bytes when unpacked") -> io.BytesIO:
     """All of a stream, for the formats that are not read from start to end."""
     # Seeking unpacks without keeping anything, so a refusal takes no memory.
-    limit = LIMITS["bytes when unpacked"]
+    limit = LIMITS[what]
     stream.seek(limit)
-    check_limit(file, limit + len(stream.read(1)), "bytes when unpacked")
+    check_limit(file, limit + len(stream.read(1)), what)
     stream.seek(0)
     return io.BytesIO(stream.read())
 

@@ -22,7 +22,7 @@ def read_counts(file: SourceFile, sources: Sources, clues: Clues, remarks: Remar
     found: Cells | tuple[RawTable, bool | None]
     with opened(file) as (stream, kind):
         if kind == "BIOM":
-            found = read_biom(in_memory(stream, file), file), True
+            found = read_biom(stream, file), True
         elif kind == "R":
             from taxasift.io.r_tables import read_r_counts
 

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from taxasift.errors import InputError, quote_some
-from taxasift.io.identifiers import match_ids, r_name
+from taxasift.io.identifiers import loose_name, match_ids, match_loosely, r_name
 from taxasift.io.names import ANY_ID, SAMPLE_ID, is_named
 
 
@@ -12,12 +12,15 @@ def best_id_column(
     candidates: dict[str, list[str]], samples: list[str], file: object
 ) -> tuple[str, pd.Index, np.ndarray]:
     """The column's name, its IDs, and each sample's position in it or -1."""
-    wanted = set(map(r_name, samples))
-    positions = {
-        name: match_ids(samples, ids)
-        for name, ids in candidates.items()
-        if not wanted.isdisjoint(map(r_name, ids))
-    }
+    for match, key in ((match_ids, r_name), (match_loosely, loose_name)):
+        wanted = set(map(key, samples))
+        positions = {
+            name: match(samples, ids)
+            for name, ids in candidates.items()
+            if not wanted.isdisjoint(map(key, ids))
+        }
+        if any((found >= 0).any() for found in positions.values()):
+            break
     n_found = {name: int((found >= 0).sum()) for name, found in positions.items()}
     first = next(iter(candidates))
     both_sides = (
@@ -27,7 +30,7 @@ def best_id_column(
     if not any(n_found.values()):
         raise InputError(
             f"{file} shares no sample IDs with the count table. {both_sides}. Spell the IDs "
-            "alike, letter case included, or cut the table's with `id_pattern`. If the IDs are "
+            "alike, or cut the table's with `id_pattern`. If the IDs are "
             "its header, give the file as {path: ..., samples_in: columns}."
         )
 

@@ -38,6 +38,20 @@ def r_name(text: str) -> str:
     return _NOT_IN_R_NAME.sub(".", text if _R_NAME_START.match(text) else "X" + text)
 
 
+def loose_name(text: str) -> str:
+    """What stays the same when a pipeline changes letter case, or a dash into an underscore."""
+    return re.sub(r"[\s_.-]", "_", text.casefold())
+
+
+def match_loosely(wanted: Iterable[str], offered: Iterable[str]) -> np.ndarray:
+    """As `match_ids` by loose names, but nothing matches if those would merge two IDs."""
+    sides = [list(wanted), list(offered)]
+    loose = [list(map(loose_name, ids)) for ids in sides]
+    if any(len(set(keys)) < len(set(ids)) for keys, ids in zip(loose, sides, strict=True)):
+        return np.full(len(sides[0]), -1)
+    return match_ids(*loose)
+
+
 def match_ids(wanted: Iterable[str], offered: Iterable[str]) -> np.ndarray:
     """For each wanted ID, its first position among the offered ones, or -1."""
     wanted, offered = list(wanted), list(offered)

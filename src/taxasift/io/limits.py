@@ -5,6 +5,7 @@ from taxasift.errors import InputError
 LIMITS = {
     "bytes of text": 2 * 2**30,
     "bytes when unpacked": 2 * 2**30,
+    "bytes of JSON": 2**29,
     "characters in one line": 2**28,
     "rows": 5_000_000,
     "columns": 5_000_000,

@@ -91,7 +91,8 @@ def join_sheet(
     spelled = pd.Series(ids[positions[found]], keys.index[found])
     if (rewritten := spelled != keys[found]).any():
         remarks.notes.append(
-            f"{rewritten.sum():,} IDs in {file.name} matched only as R rewrites names, such as "
+            f"{rewritten.sum():,} IDs in {file.name} matched only as R rewrites names, or apart "
+            "from letter case and punctuation, such as "
             f"{spelled[rewritten].iloc[0]!r} and {keys[found][rewritten].iloc[0]!r}."
         )
     spare = ids[~is_wanted & (ids != "") & ~ids.str.startswith("#") & ~is_named(ids, TOTAL)]

@@ -9,7 +9,7 @@ import pandas as pd
 
 from taxasift.config.sources import SourceFile
 from taxasift.errors import InputError, quote_some
-from taxasift.io.identifiers import parts_of_ids, r_name, shared_endings
+from taxasift.io.identifiers import loose_name, parts_of_ids, r_name, shared_endings
 from taxasift.io.names import TAXON_LIKE, looks_like
 
 
@@ -59,6 +59,10 @@ class Clues:
             # A few thousand show whether R rewrote the metadata's IDs; a table has far more taxa.
             id_of = {r_name(key): name for key, name in islice(id_of.items(), 5000)}
             found = max((id_of.keys() & column for column in self.sample_ids), key=len)
+        if not found:
+            # Bare letters and words meet too easily by chance to be compared loosely.
+            id_of = {loose_name(key): name for key, name in id_of.items() if not key.isalpha()}
+            found = id_of.keys() & map(loose_name, self.sample_ids[0])
         return {id_of[key] for key in found}
 
     def known_taxa(self, ids: Iterable[str]) -> set[str]:
