@@ -38,7 +38,8 @@ def explain(error: BaseException | None) -> str | None:
             place = f" {error.filename}" if error.filename else " the workspace"
             return (
                 f"Cannot use{place}: {os.strerror(error.errno)}. Earlier results are unchanged. "
-                "Check the free space (`taxasift clean` makes some) and the permissions."
+                "Check the free space (`taxasift clean` makes some) and the permissions, "
+                "and close the file in other programs."
             )
         error = error.__cause__
     return None

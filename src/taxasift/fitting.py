@@ -22,10 +22,12 @@ def is_ours(estimator: Any) -> bool:
 
 
 def as_accepted(estimator: Any, X: Matrix) -> Matrix:
-    """`X` as it is for our estimators, and in a form that scikit-learn's solvers take otherwise."""
-    if is_ours(estimator) or not sparse.issparse(X):
+    """`X` itself for our estimators. Others may change their input, so they get a copy."""
+    if is_ours(estimator):
         return X
-    return with_short_indices(X) if get_tags(estimator).input_tags.sparse else dense(X)
+    if not sparse.issparse(X):
+        return X.copy()
+    return with_short_indices(X).copy() if get_tags(estimator).input_tags.sparse else dense(X)
 
 
 def with_short_indices(X: Matrix) -> sparse.csr_array:

@@ -10,7 +10,7 @@ from scipy import sparse
 
 from taxasift.types import Matrix
 
-View: TypeAlias = Literal["hellinger", "log", "presence"]
+View: TypeAlias = Literal["relative", "hellinger", "log", "presence"]
 VIEWS: tuple[View, ...] = ("hellinger", "log", "presence")
 
 # The log view scales every sample to this many reads, so counts and proportions agree.
@@ -26,7 +26,9 @@ def view_of(X: Matrix, totals: np.ndarray, view: View) -> sparse.csr_array:
     viewed = sparse.csr_array(X, dtype=np.float64, copy=True)
     viewed.eliminate_zeros()
     shares = viewed.data / np.repeat(totals, np.diff(viewed.indptr))
-    if view == "hellinger":
+    if view == "relative":
+        viewed.data = shares
+    elif view == "hellinger":
         viewed.data = np.sqrt(shares)
     elif view == "log":
         viewed.data = np.log1p(COMMON_DEPTH * shares)

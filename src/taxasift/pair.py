@@ -73,6 +73,9 @@ class Pair:
     def groups_of(self, rows: np.ndarray) -> np.ndarray | None:
         return None if self.groups is None else self.groups[rows]
 
+    def classes_among(self, rows: np.ndarray) -> list[str]:
+        return [self.classes[code] for code in np.unique(self.y[rows])] if self.classes else []
+
     def labels(self, values: np.ndarray) -> np.ndarray:
         """Class numbers as names; numeric values as they are."""
         return np.array(self.classes, dtype=object)[values.astype(int)] if self.classes else values

@@ -1,6 +1,5 @@
 from dataclasses import replace
 
-import numpy as np
 import pandas as pd
 import pytest
 from scipy import sparse
@@ -62,4 +61,10 @@ def test_a_pooled_rank_is_listed_under_its_own_names(tmp_path):
     planted = PAIR.table.lineages(PAIR.table.taxa.get_indexer(SIMULATION.planted["ph"]))
     assert genera["taxon"].iloc[0] in planted
     assert genera["frequency"].sum() == pytest.approx(10)
-    assert np.isfinite(genera["importance"]).all()
+    assert genera.set_index("taxon")["importance"].idxmax() in planted
+    assert run.conclude()[0].taxa.query("rank == ''")["importance"].isna().all()
+
+
+def test_a_model_of_components_gives_no_taxon_an_importance(tmp_path):
+    taxa = run_grid(PAIR, tmp_path, transforms=["pca"], selectors=["f_test"]).conclude()[0].taxa
+    assert len(taxa) and taxa["importance"].isna().all()

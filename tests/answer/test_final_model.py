@@ -3,6 +3,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.metrics import r2_score
 
 from taxasift.answer import load_model
 from taxasift.errors import InputError
@@ -45,14 +46,34 @@ def test_intervals_cover_about_nine_in_ten_new_samples(log, tmp_path):
     assert 0.85 < observed.between(predicted["low"], predicted["high"]).mean() < 0.98
 
 
-def test_proportions_serve_a_model_of_proportions_but_not_one_of_counts(tmp_path):
-    percentages = NEW.div(NEW.sum(axis=1), axis=0) * 100
-    relative, counts = (trained(tmp_path, transforms=[name]) for name in ("relative", "counts"))
-    pd.testing.assert_frame_equal(relative.predict(percentages), relative.predict(NEW))
+@pytest.mark.parametrize("model", ["gradient_boosting", "blend"])
+def test_the_default_transform_takes_any_scale(model, tmp_path):
+    final = trained(tmp_path, models=[model])
+    for other in (NEW * 13, NEW.div(NEW.sum(axis=1), axis=0) * 100):
+        pd.testing.assert_frame_equal(final.predict(other), final.predict(NEW))
+
+
+@pytest.mark.parametrize("transform", ["counts", "log"])
+def test_a_model_that_depends_on_depth_refuses_proportions_and_rescales_reads(transform, tmp_path):
+    final = trained(tmp_path, transforms=[transform])
     with pytest.raises(InputError, match="needs reads, but the table holds proportions"):
-        counts.predict(percentages)
-    with pytest.raises(InputError, match="learned from raw counts"):
-        counts.predict(NEW * 100)
+        final.predict(NEW.div(NEW.sum(axis=1), axis=0))
+    observed = SIMULATION.metadata["ph"][NEW.index]
+    usual, deep = (r2_score(observed, final.predict(NEW * k)["predicted"]) for k in (1, 40))
+    assert deep > usual - 0.02 > 0.5
+
+
+def test_class_weights_go_by_name_and_survive_storage(tmp_path):
+    def forest(weights):
+        methods = {"models": {"linear": {"class_weight": weights}}}
+        return trained(tmp_path, "classification", models=["linear"], methods=methods)
+
+    plain, weighted = forest(None), forest({"state_2": 5})
+    assert weighted.predict(NEW)["p_state_2"].mean() > plain.predict(NEW)["p_state_2"].mean() + 0.02
+    save_record(weighted, tmp_path / "model")
+    assert load_model(tmp_path / "model").predict(NEW).equals(weighted.predict(NEW))
+    with pytest.raises(InputError, match="Did you mean 'state_2'"):
+        forest({"stat_2": 5})
 
 
 def test_a_foreign_table_is_refused_and_a_foreign_sample_is_not_predicted(tmp_path):
@@ -66,7 +87,7 @@ def test_a_foreign_table_is_refused_and_a_foreign_sample_is_not_predicted(tmp_pa
 def test_a_stored_model_predicts_the_same_and_imports_only_what_is_trusted(tmp_path):
     path = "sklearn.neighbors.KNeighborsRegressor"
     final = trained(tmp_path, transforms=["log"], models=[path])
-    save_record(final, tmp_path / "model" / "2027-01-01" / "model")
+    save_record(final, tmp_path / "model")
     with pytest.raises(InputError, match=f"would import '{path}'"):
         load_model(tmp_path / "model")
     assert load_model(tmp_path / "model", trust=[path]).predict(NEW).equals(final.predict(NEW))

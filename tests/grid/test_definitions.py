@@ -87,5 +87,5 @@ def test_editing_your_own_method_changes_its_key(tmp_path, monkeypatch):
     source = tmp_path / "edited_method.py"
     source.write_text("from sklearn.linear_model import Ridge\nclass Mine(Ridge): pass\n")
     before = recipe_for("models", "edited_method.Mine", Methods(), "regression")
-    source.write_text(source.read_text() + "# edited\n")
+    (tmp_path / "its_helper.py").write_text("# edited\n")
     assert recipe_for("models", "edited_method.Mine", Methods(), "regression") != before

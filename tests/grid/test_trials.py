@@ -93,3 +93,13 @@ def test_a_batch_job_limits_the_default_workers(monkeypatch):
     monkeypatch.setattr("taxasift.grid.engine.cpu_count", lambda: 64)
     monkeypatch.setenv("SLURM_CPUS_PER_TASK", "3")
     assert default_workers() == 3
+
+
+def test_a_model_that_changes_its_input_harms_no_other(tmp_path):
+    methods = {"models": {"greedy": {"use": "sklearn.linear_model.Ridge", "copy_X": False}}}
+    alone, beside = (
+        run_grid(PAIR, tmp_path / name, methods=methods, transforms=["clr"], models=models).trials
+        for name, models in {"alone": ["adaboost"], "beside": ["greedy", "adaboost"]}.items()
+    )
+    after = beside.predictions.query("model == 'adaboost'")["predicted"]
+    assert after.tolist() == alone.predictions["predicted"].tolist()

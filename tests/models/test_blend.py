@@ -51,12 +51,12 @@ def test_the_blend_beats_the_forest_on_a_signal_spread_over_many_taxa(task):
 
 
 def test_the_blend_falls_back_on_the_forest_where_only_it_sees_the_signal():
-    # Proportions hide the reads of a sample.
-    counts = np.outer(np.arange(50, 200), np.arange(1, 11))
-    y = np.log(counts[:, 0])
-    model = BlendRegressor(random_state=0).fit(counts[::2], y[::2])
+    # A band of one taxon's share: no correlation points to it, and distances drown it.
+    shares = np.random.default_rng(0).dirichlet(np.full(40, 3), 600)
+    y = (np.abs(shares[:, 0] - np.median(shares[:, 0])) < 0.008).astype(float)
+    model = BlendRegressor(random_state=0).fit(shares[::2], y[::2])
     assert model.weights_["forest"] == pytest.approx(1, abs=0.05)
-    assert model.score(counts[1::2], y[1::2]) > 0.99
+    assert model.score(shares[1::2], y[1::2]) > 0.9
 
 
 def test_with_much_evidence_the_weights_are_those_that_made_the_target():
@@ -85,7 +85,9 @@ def test_a_tree_members_held_out_predictions_cannot_recall_a_group():
         splits = k_fold(y, units, n_folds=5, stratify=False, seed=0)
         samples = Samples.of(X[groups], None, "test")
         lesson = Lesson(samples, y, y[:, None], splits, np.random.default_rng(0))
-        return np.corrcoef(TreeMember(ForestRegressor(8), 6).learn(lesson)[:, 0], y)[0, 1]
+        return np.corrcoef(TreeMember(ForestRegressor(8), 6, "relative").learn(lesson)[:, 0], y)[
+            0, 1
+        ]
 
     assert correlation(groups) < 0.4 < 0.9 < correlation(None)
 

@@ -2,6 +2,7 @@
 
 import pandas as pd
 
+from taxasift.answer import load_model
 from taxasift.storage import digests
 
 ONLY_PH = ("--namespaces", "lakes.ph")
@@ -91,3 +92,28 @@ def test_a_pinned_version_decides_what_lies_downstream(finished):
     finished.run(*arguments, "--load-versions", f"lakes.ph.splits:{three_folds}")
     assert finished.table("scores")["fold"].max() == 2
     assert "has not been computed" in finished.refusal(*arguments, "--pipelines", "modelling")
+
+
+def test_pinning_old_data_once_leaves_later_runs_right(finished):
+    old = finished.versions("lakes/community")[0].name
+    drop_ten_samples(finished)
+    curating = ("--pipelines", "data_curation")
+    finished.run(*curating, "--load-versions", f"lakes.community:{old}")
+    assert finished.table("curation")["samples"].tolist() == [60, 60]
+    finished.run(*curating)
+    assert finished.table("curation")["samples"].tolist() == [50, 50]
+
+
+def test_reporting_with_nothing_to_report_keeps_the_last_report(finished):
+    assert "stays as it is" in finished.refusal(
+        "--pipelines", "reporting", "--params", "validation.seed=9"
+    )
+
+
+def test_load_model_gives_the_reported_model_after_a_setting_is_reverted(finished):
+    finished.run(*ONLY_PH, "--params", "grid.models=svm")
+    finished.run()
+    assert (
+        load_model(finished.root / "data/06_models/lakes/ph/model").verdict.best[2]
+        == "random_forest"
+    )

@@ -8,15 +8,16 @@ import pandas as pd
 
 from taxasift.answer.agreement import measure_agreement
 from taxasift.answer.final_model import INTERVAL_LEVEL, FinalModel
+from taxasift.answer.importances import importances
 from taxasift.answer.leaderboard import rank_workflows
-from taxasift.answer.taxa import importances, list_taxa
+from taxasift.answer.taxa import list_taxa
 from taxasift.answer.verdict import Verdict, judge
 from taxasift.evaluation.conformal import conformal_margin
 from taxasift.evaluation.controls import control_scores
 from taxasift.evaluation.held_out import HeldOut
 from taxasift.evaluation.metrics import METRICS
 from taxasift.evaluation.permutation import permutation_p_value
-from taxasift.grid.cells import OK
+from taxasift.grid.cells import FAILED, OK
 from taxasift.grid.choices import choose_taxa
 from taxasift.grid.engine import Engine
 from taxasift.grid.plans import ModelPlan, SelectionPlan
@@ -48,6 +49,8 @@ class Answer:
         TAXA_COLUMNS. `rank` is "" for the table's own taxa.
     stability, overlap : DataFrame
         `transform, selector, stability` and `transform, first, second, overlap`.
+    is_provisional : bool
+        Whether a cell failed, so that the next run should try it again.
     """
 
     verdict: Verdict
@@ -56,6 +59,7 @@ class Answer:
     taxa: pd.DataFrame
     stability: pd.DataFrame
     overlap: pd.DataFrame
+    is_provisional: bool = False
 
 
 def conclude(
@@ -95,14 +99,14 @@ def conclude(
     workflow = runnable_workflows(pair, *plans)[0][best]
     taxa, n_parts = done["taxa"], min(len(by_repeat[0]), _MOST_IMPORTANCE_FOLDS)
     choices = [named[best[:2]] for named in selections.choices()[:n_parts]]
-    taxa["importance"] = importances(
-        pair, parts[:n_parts], workflow, choices, taxa["taxon"], engine
+    taxa["importance"], is_whole = importances(
+        pair, parts[:n_parts], workflow, choices, taxa, engine
     )
-    answer = Answer(verdict, board, done["controls"], taxa[TAXA_COLUMNS], *agreement)
-
     choice = done["choice"][0][best[:2]]
     if verdict.recommended and choice.status != OK:
         verdict = replace(verdict, objection=f"on all samples together, {choice.status}")
+    retry = not is_whole or choice.status.startswith(FAILED)
+    answer = Answer(verdict, board, done["controls"], taxa[TAXA_COLUMNS], *agreement, retry)
     if not verdict.recommended:
         return answer, FinalModel(verdict)
     return answer, FinalModel(

@@ -17,13 +17,12 @@ from taxasift.grid.splits import Part
 from taxasift.grid.trials import probability_columns
 from taxasift.grid.workflows import Workflow
 from taxasift.pair import Pair
-from taxasift.storage.records import MANIFEST, load_record
+from taxasift.storage.records import load_record
+from taxasift.storage.versions import current_version
 from taxasift.table import CountTable
 
 INTERVAL_LEVEL = 0.9
 _LEAST_KNOWN_SHARE = 0.05
-# How far beyond the training depths a model of raw counts is trusted.
-_DEPTH_TOLERANCE = 2
 
 
 @dataclass(frozen=True)
@@ -80,9 +79,9 @@ class FinalModel:
                 f"like {quote_some(table.taxa, 2)}. Process both tables in the same way."
             )
         usable = np.flatnonzero(totals > 0)
-        factor = self._factor_to_training_scale(table, totals[usable])
-        counts = known[usable][:, : len(pair.table.taxa)]
-        predicted, probabilities = self._apply(counts * factor, totals[usable] * factor)
+        factors = self._factors_to_training_scale(table, totals[usable])
+        counts = sparse.csr_array(known[usable][:, : len(pair.table.taxa)] * factors[:, None])
+        predicted, probabilities = self._apply(counts, totals[usable] * factors)
 
         results = pd.DataFrame({"predicted": pair.labels(predicted)}, index=usable)
         if probabilities is not None:
@@ -106,31 +105,27 @@ class FinalModel:
         X = take_columns(model.fold.preparation.apply(counts, totals), model.columns)
         return model.predict(X, totals), model.probabilities(X, totals)
 
-    def _factor_to_training_scale(self, table: CountTable, totals: np.ndarray) -> float:
+    def _factors_to_training_scale(self, table: CountTable, totals: np.ndarray) -> np.ndarray:
+        """What to multiply each sample by, so that the model meets the depths that it knows."""
         pair, scale = self.fitted.pair, table.scale()
-        if self._ignores_scale():
-            return 1.0
-        workflow = " / ".join(self.verdict.best)
-        fix = "Use the same kind of table, or rerun the study with the transform `relative`."
+        is_rarefied = self.fitted.fold.preparation.chain.needs_reads
+        if not is_rarefied and self._ignores_scale():
+            return np.ones(len(totals))
         if scale != pair.scale:
-            raise InputError(f"{workflow} needs {pair.scale}, but the table holds {scale}. {fix}")
+            raise InputError(
+                f"{' / '.join(self.verdict.best)} needs {pair.scale}, but the table holds {scale}. "
+                "Use the same kind of table, or rerun the study with the transform `relative`."
+            )
         if scale == "proportions":
             # One table may hold percentages and the other fractions.
-            return 100.0 ** (int(pair.totals.max() > 1.5) - int(table.totals().max() > 1.5))
-        least, most, depth = pair.totals.min(), pair.totals.max(), np.median(totals)
-        is_alike = least / _DEPTH_TOLERANCE <= depth <= most * _DEPTH_TOLERANCE
-        if self.fitted.fold.preparation.chain.keeps_counts and not is_alike:
-            raise InputError(
-                f"{workflow} learned from raw counts of {least:,.0f} to {most:,.0f} reads a "
-                f"sample, but a typical new sample has {depth:,.0f}. {fix}"
-            )
-        return 1.0
+            power = int(pair.totals.max() > 1.5) - int(table.totals().max() > 1.5)
+            return np.full(len(totals), 100.0**power)
+        is_familiar = (totals >= pair.totals.min()) & (totals <= pair.totals.max())
+        return np.where(is_familiar | is_rarefied, 1.0, np.median(pair.totals) / totals)
 
     def _ignores_scale(self) -> bool:
         """Found by trial, which also serves for users' own methods."""
         pair = self.fitted.pair
-        if self.fitted.fold.preparation.chain.needs_reads:
-            return False
         rows = np.arange(len(pair.y))[:: len(pair.y) // 30 + 1]
         counts, totals = pair.table.counts[rows], pair.totals[rows]
         outputs = [self._apply(counts * k, totals * k) for k in (1, 2.0**-14, 2.0**14)]
@@ -139,15 +134,12 @@ class FinalModel:
 
 
 def load_model(folder: str | Path, trust: Iterable[str] = ()) -> FinalModel:
-    """Load a stored model: one version's folder, or the newest version in a pair's `model` folder.
+    """Load a stored model: the last reported one in a pair's `model` folder, or one version.
 
     Loading runs no code. A model that uses a method from outside taxasift is refused unless
     `trust` lists that method's import path.
     """
-    folder = Path(folder)
-    if versions := sorted(folder.glob(f"[0-9]*/{folder.name}/{MANIFEST}")):
-        folder = versions[-1].parent
-    model = load_record(FinalModel, folder)
+    model = load_record(FinalModel, current_version(Path(folder)) or Path(folder))
     if model.workflow is not None:
         recipes = [*model.workflow.transform.walk(), *model.workflow.model.walk()]
         if foreign := {recipe.use for recipe in recipes if recipe.is_foreign} - set(trust):

@@ -31,6 +31,8 @@ class FilesDataset(AbstractDataset):
 
     def save(self, data: dict[str, bytes]) -> None:
         stale = [name for name in self.load() if name not in data]
+        for path in filter(Path.exists, map(self._inside, [*data, *stale])):
+            path.open("ab").close()  # on Windows, a file that is open in Excel cannot be replaced
         # Everything is written before anything is renamed, so a full disk spoils no earlier file.
         with ExitStack() as renames:
             for name, content in data.items():

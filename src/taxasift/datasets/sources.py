@@ -16,6 +16,7 @@ from taxasift.errors import InputError
 from taxasift.io import Community, read_community, source_files
 from taxasift.simulation import demo_study
 from taxasift.storage.digests import code_version, digest, file_digest
+from taxasift.storage.records import read_manifest
 
 
 @dataclass(frozen=True)
@@ -54,47 +55,68 @@ class Source:
 class CommunityDataset(StageDataset):
     """A dataset's files as read: once for all its targets, and again only when they change."""
 
-    source: Source | None = None
+    _source: Source | None = None
+
+    def read_from(self, source: Source) -> None:
+        self._source = source
+        self.bind(lambda: source.key, lambda: True, lambda: None)
 
     def state(self) -> str:
-        return self.source.key if self.source else super().state()
+        return self._origin()["key"]
+
+    def checksums(self) -> dict[str, str]:
+        return self._origin()["checksums"]
+
+    def _origin(self) -> dict[str, Any]:
+        """Known without reading the files, unless an old version is pinned."""
+        if self._source is not None and not self.is_pinned:
+            return {"key": self._source.key, "checksums": self._source.checksums}
+        if (folder := self.stored_folder()) is None:
+            raise InputError(self.why_missing())
+        return read_manifest(folder)
+
+    def _labels(self, data: Any) -> dict[str, Any]:
+        return {"checksums": self.checksums()}
 
     def load(self) -> Community:
-        if self.source is not None:
-            self._key = self.state
-            if self.stored_folder() is None and not self.is_pinned:
-                self.save(self.source.read())
+        if self._source is not None and not self.is_pinned and self.stored_folder() is None:
+            self.save(self._source.read())
         return super().load()
 
 
-class _FromSource(AbstractDataset):
-    source: Source | None = None
-
+class _ReadOnly(AbstractDataset):
     def __init__(self, metadata: dict[str, Any] | None = None) -> None:
         self.metadata = metadata
-
-    def state(self) -> str:
-        return self.source.key if self.source else "missing"
 
     def save(self, data: Any) -> None:
         raise DatasetError("taxasift never writes to your input files.")
 
     def _exists(self) -> bool:
-        return self.source is not None
+        return True
 
     def _describe(self) -> dict[str, Any]:
         return {}
 
 
-class ChecksumsDataset(_FromSource):
+class ChecksumsDataset(_ReadOnly):
     """The SHA-256 of each of a dataset's files, by name."""
 
+    community: CommunityDataset
+
+    def state(self) -> str:
+        return self.community.state()
+
     def load(self) -> dict[str, str]:
-        return self.source.checksums if self.source else {}
+        return self.community.checksums()
 
 
-class NewTableDataset(_FromSource):
+class NewTableDataset(_ReadOnly):
     """Loads as a function that reads the table of new samples, given the taxa to look for."""
+
+    source: Source | None = None
+
+    def state(self) -> str:
+        return self.source.key if self.source else "missing"
 
     def load(self) -> Callable[[pd.Index], Community]:
         if self.source is None:

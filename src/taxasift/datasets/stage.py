@@ -2,10 +2,8 @@
 
 import base64
 import json
-import os
 import pkgutil
 from collections.abc import Callable
-from contextlib import suppress
 from functools import reduce
 from pathlib import Path, PurePosixPath
 from typing import Any
@@ -13,7 +11,9 @@ from typing import Any
 from kedro.io import AbstractVersionedDataset, DatasetError, Version
 from kedro_datasets._typing import ImagePreview, TablePreview
 
+from taxasift.storage.digests import digest
 from taxasift.storage.records import is_whole, load_record, read_manifest, save_record
+from taxasift.storage.versions import mark_current, stored_versions
 
 
 class StageDataset(AbstractVersionedDataset):
@@ -64,7 +64,7 @@ class StageDataset(AbstractVersionedDataset):
         """The folder that a load would read."""
         key = None if self.is_pinned else self._key()
         if key not in self._found:
-            folders = sorted(self.folder.glob(f"*/{self.folder.name}"), reverse=True)
+            folders = stored_versions(self.folder)[::-1]
             if self._version and self._version.load:
                 folders = [Path(self._get_versioned_path(self._version.load))]
             matching = (f for f in folders if key is None or read_manifest(f).get("key") == key)
@@ -74,10 +74,14 @@ class StageDataset(AbstractVersionedDataset):
         return self._found[key]
 
     def state(self) -> str:
+        """A hash of the content, so that saving the same again invalidates nothing."""
         folder = self.stored_folder()
-        return (
-            "missing" if folder is None else f"{folder.parent.name} {read_manifest(folder)['key']}"
-        )
+        return "missing" if folder is None else digest(read_manifest(folder)["files"])
+
+    def mark_current(self) -> None:
+        """Record the version behind the published results, for readers that have no key."""
+        if folder := self.stored_folder():
+            mark_current(folder)
 
     def is_settled(self) -> bool:
         folder = self.stored_folder()
@@ -97,15 +101,16 @@ class StageDataset(AbstractVersionedDataset):
             raise DatasetError(f"{self.why_missing()} Use `kedro run`, or load an older version.")
         if self._loaded is None or self._loaded[0] != folder:
             self._loaded = (folder, load_record(pkgutil.resolve_name(self._holds), folder))
-            with suppress(OSError):  # a read-only workspace can still be read
-                os.utime(folder)  # `taxasift clean` keeps the version that was used last
         return self._loaded[1]
 
     def save(self, data: Any) -> None:
         key, folder = self._key(), Path(self._get_versioned_path(str(self.resolve_save_version())))
-        save_record(data, folder, key=key, provisional=getattr(data, "is_provisional", False))
+        save_record(data, folder, key=key, **self._labels(data))
         self._found[key], self._loaded = folder, None
         self._on_save()
+
+    def _labels(self, data: Any) -> dict[str, Any]:
+        return {"provisional": getattr(data, "is_provisional", False)}
 
     def resolve_load_version(self) -> str | None:
         """Kedro checks that a save became the version to load, which a pin is meant to prevent."""
@@ -117,6 +122,10 @@ class StageDataset(AbstractVersionedDataset):
         table = (table() if callable(table) else table).head(nrows).iloc[:, :20]
         shown = json.loads(table.to_json(orient="split", double_precision=4))
         return TablePreview(shown)
+
+    def _release(self) -> None:
+        super()._release()
+        self._loaded = None
 
     def _exists(self) -> bool:
         return self._is_current()

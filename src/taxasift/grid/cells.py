@@ -3,8 +3,11 @@
 import json
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 from typing import Any, TypeAlias
+
+from threadpoolctl import ThreadpoolController
 
 from taxasift.pair import Pair
 from taxasift.storage.atomic import replacing
@@ -17,18 +20,28 @@ FAILED = "failed: "
 Outcome: TypeAlias = dict[str, Any]
 
 
+_native_threads = cache(ThreadpoolController)
+
+
 @dataclass(frozen=True)
 class Cell:
-    """`function(pair, *arguments)`, with a rough cost that orders the work and times the bar."""
+    """`function(pair, *arguments)`, with a rough cost that orders the work and times the bar.
+
+    Cells of one `fold` (a transform's name and a split's position) share their matrices.
+    """
 
     function: Callable[..., Outcome]
     arguments: tuple[Any, ...]
     cost: float = 1.0
+    fold: tuple[str, int] = ("", 0)
 
     def key(self, pair: Pair) -> str:
         return digest(code_version(), pair.fingerprint, self.function.__name__, self.arguments)
 
     def compute(self, pair: Pair) -> Outcome:
+        _native_threads().limit(
+            limits=1
+        )  # for OpenMP, a limit holds only in the thread that set it
         try:
             return {"status": OK} | self.function(pair, *self.arguments)
         except MemoryError:

@@ -53,22 +53,22 @@ def choose_taxa(
 ) -> list[dict[Names, Choice]]:
     """For each split, the choice of each transform and selector."""
     requests = {names: _requests(selection) for names, selection in selections.items()}
-    all_requests = [request for some in requests.values() for request in some]
+    all_requests = [(names[0], request) for names, some in requests.items() for request in some]
     sizes: dict[str, set[int]] = defaultdict(set)
-    for request in all_requests:
+    for _, request in all_requests:
         sizes[request.ranking].update(request.sizes)
 
     cells: dict[tuple, Cell] = {}
     for position, part in enumerate(parts):
-        for request in all_requests:
-            cost = cost_of(request.unsized.selector)
+        for transform, request in all_requests:
+            cost, fold = cost_of(request.unsized.selector), (transform, position)
             arguments = (part, request.unsized, sorted(sizes[request.ranking]))
-            cells[position, request.ranking] = Cell(rank_taxa, arguments, cost)
+            cells[position, request.ranking] = Cell(rank_taxa, arguments, cost, fold)
             if request.needs_inner_folds:
                 arguments = (part, request.unsized, request.sizes)
                 inner_cost = 2 * cost + 10 * len(request.sizes)
                 cells[position, request.ranking, request.size] = Cell(
-                    choose_size, arguments, inner_cost
+                    choose_size, arguments, inner_cost, fold
                 )
     outcomes = engine.run(pair, cells, label)
 

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from functools import cache, partial
 from typing import Any
 
-from threadpoolctl import threadpool_limits
+from cachetools import LRUCache
 
 from taxasift.errors import InputError
 from taxasift.grid.cells import FAILED, Cell, Outcome
@@ -18,7 +18,7 @@ from taxasift.terminal import say
 _CONNECT_SECONDS = 5
 
 # Holding a pair's future keeps the table on the workers from one stage to the next.
-_tables: dict[tuple[str, str], Any] = {}
+_tables: LRUCache[tuple[str, str], Any] = LRUCache(maxsize=32)
 
 
 @cache
@@ -84,15 +84,9 @@ class _Parcel:
         return self.content
 
     def compute(self, pair: Pair, expected_version: str) -> Outcome:
-        if _prepare_worker() != expected_version:
+        if code_version() != expected_version:
             raise InputError(
                 "A Dask worker has another version of taxasift, NumPy, SciPy, pandas, numba or "
                 "scikit-learn than this machine. Start the workers from the same environment."
             )
         return self.content.compute(pair)
-
-
-@cache
-def _prepare_worker() -> str:
-    threadpool_limits(1)
-    return code_version()

@@ -21,6 +21,7 @@ _WHOLE_TABLE = {
     "linear": 4,
     "svm": 4,
 }
+LONG = 100
 _FEW_COLUMNS = 1000
 _SHARE_FOR_FEW_COLUMNS = 0.25
 

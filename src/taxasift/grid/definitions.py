@@ -99,10 +99,15 @@ def _known_settings(kind: Kind, use: str, task: Task, settings: dict[str, Any]) 
 
 
 def _code_hash(method: Any) -> str:
-    module = sys.modules[method.__module__]
-    version = getattr(sys.modules[method.__module__.partition(".")[0]], "__version__", "")
-    source = getattr(module, "__file__", None)
-    return digest(str(version), file_digest(Path(source)) if source else "")
+    """An installed package by its version and one file; the user's own code by all its files."""
+    package = sys.modules[method.__module__.partition(".")[0]]
+    source = getattr(sys.modules[method.__module__], "__file__", None)
+    files = [Path(source)] if source else []
+    if files and not {"site-packages", "dist-packages"} & set(files[0].parts):
+        folders = [Path(folder) for folder in getattr(package, "__path__", [])]
+        files += sorted(file for folder in folders for file in folder.rglob("*.py"))
+        files += sorted(files[0].parent.glob("*.py"))
+    return digest(str(getattr(package, "__version__", "")), list(map(file_digest, files)))
 
 
 def _leaves(recipe: Recipe) -> list[Recipe]:

@@ -14,6 +14,7 @@ from joblib import cpu_count
 from taxasift.config.study import Compute
 from taxasift.grid.cells import Cell, CellCache, Outcome
 from taxasift.grid.cluster import compute_on_cluster
+from taxasift.grid.costs import LONG
 from taxasift.pair import Pair
 from taxasift.terminal import progress_bar
 
@@ -24,6 +25,11 @@ def default_workers() -> int:
     """The cores that this process may use, under affinity, container and batch-job limits."""
     granted = [os.environ.get(name, "") for name in ("SLURM_CPUS_PER_TASK", "NSLOTS", "NCPUS")]
     return min([cpu_count(), *(int(text) for text in granted if text.isdigit() and int(text))])
+
+
+def _place_in_queue(cell: Cell) -> tuple:
+    """Long cells start first. The rest go fold by fold, since few large folds fit in memory."""
+    return cell.cost < LONG, cell.fold, -cell.cost
 
 
 @dataclass(frozen=True)
@@ -37,8 +43,8 @@ class Engine:
         """Each cell's outcome. Equal cells are computed once, and each is cached as it ends."""
         keys = {name: cell.key(pair) for name, cell in cells.items()}
         outcomes = {key: self.cache.get(key) for key in set(keys.values())}
-        longest_first = sorted(cells, key=lambda name: -cells[name].cost)
-        todo = {keys[name]: cells[name] for name in longest_first if outcomes[keys[name]] is None}
+        in_turn = sorted(cells, key=lambda name: _place_in_queue(cells[name]))
+        todo = {keys[name]: cells[name] for name in in_turn if outcomes[keys[name]] is None}
         if todo:
             title = label and f"{pair.name}: {label}"
             with progress_bar(title, [cell.cost for cell in todo.values()]) as advance:

@@ -37,7 +37,8 @@ class FittedModel:
         if pair.classes:
             # Some libraries insist on classes numbered from 0 without gaps.
             classes, y = np.unique(y, return_inverse=True)
-        estimator = build(workflow.model, seed_from(part.seed, workflow.model.identity()))
+        seed = seed_from(part.seed, workflow.model.identity())
+        estimator = build(workflow.model, seed, classes=pair.classes_among(train))
         X = take_columns(fold.train, columns)
         fit_with_context(estimator, X, y, pair.groups_of(train), pair.totals[train])
         return cls(pair, fold, columns, estimator, classes)

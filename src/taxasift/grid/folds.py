@@ -17,6 +17,7 @@ from taxasift.storage.digests import digest
 from taxasift.transforms import TransformChain
 from taxasift.types import Matrix
 
+# However large they are, two folds fit: the one being finished and the one being started.
 _CACHE_BYTES = 512 << 20
 
 
@@ -60,7 +61,7 @@ def take_columns(X: Matrix, columns: np.ndarray) -> Matrix:
 
 
 @cached(
-    LRUCache(_CACHE_BYTES, getsizeof=Fold.n_bytes),
+    LRUCache(_CACHE_BYTES, getsizeof=lambda fold: min(fold.n_bytes(), _CACHE_BYTES // 2)),
     key=lambda pair, part, transform: digest(pair.fingerprint, part, transform),
     condition=Condition(),
 )

@@ -22,7 +22,9 @@ def rank_taxa(pair: Pair, part: Part, selection: Selection, sizes: list[int]) ->
     started = cpu_seconds()
     if sizes:
         recipe = recipe.sized(min(sizes) if _eliminates(recipe) else max(sizes))
-    selector = build(recipe, seed_from(part.seed, recipe.identity()))
+    selector = build(
+        recipe, seed_from(part.seed, recipe.identity()), classes=pair.classes_among(part.train)
+    )
     selector.fit(fold.train, pair.learned_y()[part.train], pair.groups_of(part.train))
     order = selector.order_[: max(sizes) if sizes else selector.n_selected_]
     return {

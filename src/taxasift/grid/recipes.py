@@ -1,6 +1,7 @@
 """A method as plain data, which can be hashed, stored and sent to a worker, and then built."""
 
 import pkgutil
+from collections.abc import Sequence
 from inspect import signature
 from typing import Any, Literal, TypeAlias
 
@@ -59,6 +60,12 @@ class Recipe(BaseModel):
         """Whether building it imports code from outside taxasift."""
         return self.use != CHAIN and self.use not in BUILT_IN[self.kind]
 
+    def class_weights(self) -> dict[str, float]:
+        given = self.settings.get("class_weight")
+        return (
+            {str(name): value for name, value in given.items()} if isinstance(given, dict) else {}
+        )
+
     def sized(self, size: int | Literal["auto"] | None) -> "Recipe":
         return self.model_copy(update={"size": size})
 
@@ -84,16 +91,23 @@ def class_of(kind: Kind, use: str, task: Task) -> Any:
         raise InputError(f"cannot import {use!r} ({type(error).__name__}: {error}).") from error
 
 
-def build(recipe: Recipe, seed: int = 0, taxonomy: pd.DataFrame | None = None) -> Any:
-    """A new estimator, with the task, seed and taxonomy filled in where it takes them."""
+def build(
+    recipe: Recipe, seed: int = 0, taxonomy: pd.DataFrame | None = None, classes: Sequence[str] = ()
+) -> Any:
+    """A new estimator, with the task, seed and taxonomy filled in where it takes them.
+
+    Estimators see classes as positions in `classes`, so weights by name are renumbered.
+    """
     make = class_of(recipe.kind, recipe.use, recipe.task)
     if not isinstance(make, type):
         return make  # a function, as the value of a setting
-    settings = {name: build(part, seed, taxonomy) for name, part in recipe.parts.items()}
+    settings = {name: build(part, seed, taxonomy, classes) for name, part in recipe.parts.items()}
     if recipe.use == CHAIN:
-        settings["steps"] = [build(step, seed, taxonomy) for step in recipe.steps]
+        settings["steps"] = [build(step, seed, taxonomy, classes) for step in recipe.steps]
     if isinstance(recipe.size, int):
         settings["n_features"] = recipe.size
+    if by_name := recipe.class_weights():
+        settings["class_weight"] = {at: by_name.get(name, 1) for at, name in enumerate(classes)}
     context: dict[str, Any] = {"random_state": seed}
     if issubclass(make, TaxonSelector):
         context["task"] = recipe.task

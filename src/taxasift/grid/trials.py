@@ -93,7 +93,8 @@ def run_trials(
         if choice.status == OK:
             features = choice.features and sorted(choice.features)
             cost = cost_of(workflows[names].model, features)
-            cells[names, at] = Cell(predict_held_out, (parts[at], workflows[names], features), cost)
+            arguments = (parts[at], workflows[names], features)
+            cells[names, at] = Cell(predict_held_out, arguments, cost, (names[0], at))
     outcomes = engine.run(pair, cells, label)
 
     rows, succeeded = [], []

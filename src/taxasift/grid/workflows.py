@@ -6,7 +6,7 @@ from typing import Any
 import pandas as pd
 from sklearn.utils import get_tags
 
-from taxasift.errors import InputError
+from taxasift.errors import InputError, suggest
 from taxasift.grid.plans import ModelPlan, SelectionPlan
 from taxasift.grid.recipes import ENSEMBLES, KEEP_ALL, Recipe, build, count_steps
 from taxasift.pair import Pair
@@ -55,6 +55,7 @@ def runnable_workflows(
 ) -> tuple[dict[tuple[str, str, str], Workflow], pd.DataFrame]:
     """The workflows by name, and a table of what is left out. Refuses a grid with none."""
     selections, left_out = runnable_selections(pair, selection_plan)
+    _check_class_weights(pair, selection_plan.selectors[pair.task] | model_plan.models[pair.task])
     workflows = {}
     first_with_counts: dict[tuple[str, ...], str] = {}
     for (transform_name, selector_name), selection in selections.items():
@@ -89,6 +90,16 @@ def runnable_workflows(
 
 
 _OTHER_TYPE = {"regression": "classifier", "classification": "regressor"}
+
+
+def _check_class_weights(pair: Pair, recipes: dict[str, Recipe]) -> None:
+    for method, recipe in recipes.items():
+        for name in (name for part in recipe.walk() for name in part.class_weights()):
+            if name not in pair.classes:
+                raise InputError(
+                    f"{pair.name}: the class_weight of {method} names {name!r}, which is not one "
+                    f"of its classes. {suggest(name, pair.classes)}"
+                )
 
 
 def _tag(estimator: Any, name: str) -> Any:

@@ -12,15 +12,15 @@ from taxasift.models.forest import (
 )
 from taxasift.models.kernel_ridge import kernel_members
 from taxasift.models.members import Member
-from taxasift.models.stack import INNER_FOLDS, Stack, StackClassifier, StackRegressor
+from taxasift.models.stack import STACK_FOLDS, Stack, StackClassifier, StackRegressor
 from taxasift.models.tree_member import TreeMember
 
 # One round of trees without each inner fold, and at least one on all samples.
-_ROUNDS = INNER_FOLDS + 1
+_ROUNDS = STACK_FOLDS + 1
 
 
 class Blend(Stack):
-    """The plain forest, extra trees on Hellinger values, and kernel ridges. See `Stack`.
+    """A plain forest on proportions, extra trees on Hellinger values, and kernel ridges. See `Stack`.
 
     The trees start with half of the weight, and gain more where the kernels do badly.
 
@@ -45,7 +45,7 @@ class Blend(Stack):
         per_round = ceil(self.n_estimators / _ROUNDS)
         extra_trees = self._extra_trees(per_round, max_features=int(4 * sqrt(n_columns)))
         return {
-            "forest": (TreeMember(self._forest(per_round), _ROUNDS), 0.25),
+            "forest": (TreeMember(self._forest(per_round), _ROUNDS, "relative"), 0.25),
             "extra_trees": (TreeMember(extra_trees, _ROUNDS, "hellinger"), 0.25),
             **kernel_members(0.5),
         }

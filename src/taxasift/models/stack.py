@@ -13,7 +13,7 @@ from taxasift.models.members import Lesson, Member, Samples
 from taxasift.splitting import k_fold
 from taxasift.types import Matrix
 
-INNER_FOLDS = 5
+STACK_FOLDS = 5
 
 
 class Stack(Model):
@@ -50,7 +50,7 @@ class Stack(Model):
         seed, classifies = self._seed(), is_classifier(self)
         n_groups = len(y) if groups is None else len(np.unique(groups))
         units = groups if n_groups > 1 else None
-        splits = k_fold(y, units, n_folds=INNER_FOLDS, stratify=classifies, seed=seed)
+        splits = k_fold(y, units, n_folds=STACK_FOLDS, stratify=classifies, seed=seed)
         splits = splits or [(np.arange(1), np.arange(1))]  # a single sample
         lesson = Lesson(samples, y, outputs, splits, np.random.default_rng(seed))
 

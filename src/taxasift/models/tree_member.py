@@ -1,7 +1,6 @@
 """A forest as a member of a blend, validated by group at no extra cost."""
 
 import numpy as np
-from scipy import sparse
 
 from taxasift.kernels import View
 from taxasift.models.forest import Forest
@@ -16,13 +15,13 @@ class TreeMember:
     sample's from all rounds, so no tree is grown for validation alone.
     """
 
-    def __init__(self, forest: Forest, n_rounds: int, view: View | None = None) -> None:
+    def __init__(self, forest: Forest, n_rounds: int, view: View) -> None:
         self.forest = forest
         self.n_rounds = n_rounds
         self.view = view
 
     def learn(self, lesson: Lesson) -> np.ndarray:
-        X = self._table(lesson.samples)
+        X = lesson.samples.view(self.view)
         n_samples, self.n_outputs = lesson.outputs.shape
         is_seen = np.ones((self.n_rounds, n_samples))
         for fold, (train, _) in enumerate(lesson.splits):
@@ -37,10 +36,7 @@ class TreeMember:
         return held_out
 
     def predict(self, samples: Samples) -> np.ndarray:
-        return self._mean_value(self.trees.leaves(self._table(samples)))
-
-    def _table(self, samples: Samples) -> sparse.csr_array:
-        return samples.view(self.view) if self.view else samples.counts
+        return self._mean_value(self.trees.leaves(samples.view(self.view)))
 
     def _mean_value(self, leaves: np.ndarray) -> np.ndarray:
         return self.trees.sum_values(leaves)[:, : self.n_outputs] / leaves.shape[1]

@@ -42,6 +42,7 @@ class StudyHooks:
                 SequentialRunner().run(pipelines["reporting"], catalog, only_missing_outputs=True)
             if "prediction" not in stages:
                 catalog["predicted"].withdraw_unless(models)
+            self._context.lineage.mark_current()
             show_results(study, catalog, root)
         if "prediction" in stages:
             if "predicted" not in pipeline.all_outputs():

@@ -17,7 +17,7 @@ _NOT_IN_KEYS = ("cells", "params:compute")
 class Lineage:
     """Gives each dataset of a catalog its key, worked out when it is needed.
 
-    A key covers the very versions of a node's inputs, so a new upstream version, or an old one
+    A key covers the content of a node's inputs, so a changed upstream version, or an old one
     pinned with `--load-versions`, invalidates exactly what lies downstream of it.
     """
 
@@ -31,14 +31,20 @@ class Lineage:
         self._parameters: dict[str, str] = {}
         self._keys: dict[str, str] = {}
         self._is_current: dict[str, bool] = {}
+        self._stored: list[StageDataset] = []
         for name, sources in study.sources.items():
-            source = Source(sources, root)
-            catalog[f"{name}.community"].source = source
-            catalog[f"{name}.checksums"].source = source
+            catalog[f"{name}.community"].read_from(Source(sources, root))
+            catalog[f"{name}.checksums"].community = catalog[f"{name}.community"]
+            self._stored.append(catalog[f"{name}.community"])
         catalog["new_table"].source = Source.of_new_table(study.study.prediction, root)
         for name in self._inputs:
             if isinstance(dataset := catalog.get(name), StageDataset):
                 dataset.bind(partial(self.key, name), partial(self.is_current, name), self._forget)
+                self._stored.append(dataset)
+
+    def mark_current(self) -> None:
+        for dataset in self._stored:
+            dataset.mark_current()
 
     def key(self, name: str) -> str:
         if name not in self._keys:

@@ -1,6 +1,7 @@
 """Resolving a study's YAML into the complete settings of each dataset-target pair."""
 
 from dataclasses import dataclass
+from operator import add
 from typing import Any
 
 from pydantic import BaseModel, ConfigDict, ValidationError
@@ -8,7 +9,7 @@ from pydantic import BaseModel, ConfigDict, ValidationError
 from taxasift.config.sources import SampleRules, Sources, Target
 from taxasift.config.study import DatasetBlock, Study, describe_fault, parse_study
 from taxasift.config.validation import Validation
-from taxasift.errors import InputError
+from taxasift.errors import InputError, quote_some
 from taxasift.grid.definitions import TASKS, recipe_for
 from taxasift.grid.plans import ModelPlan, SelectionPlan, plan_grid
 from taxasift.io.published import PUBLISHED
@@ -103,19 +104,12 @@ def _sources(name: str, block: DatasetBlock) -> Sources:
 def _pair(study: Study, dataset: str, block: DatasetBlock, name: str) -> PairSettings:
     own = block.targets[name]
     inherited, given = _set_keys(block, SampleRules), _set_keys(own, Target)
-    # A target's filters narrow the dataset's, so that excluded controls cannot slip back in.
-    for key in inherited.keys() & given.keys():
-        if key == "keep":
-            given[key] = inherited[key] | given[key]
-        elif key == "drop":
-            both = inherited[key] | given[key]
-            given[key] = {c: inherited[key].get(c, []) + given[key].get(c, []) for c in both}
-        elif key == "drop_samples":
-            given[key] = inherited[key] + given[key]
     try:
-        target = Target(**inherited | given)
+        target = Target(**inherited | given | _narrowed_filters(inherited, given))
     except ValidationError as error:
         raise InputError(f"datasets.{dataset}.targets.{name}: {describe_fault(error)}") from None
+    except InputError as error:
+        raise InputError(f"datasets.{dataset}.targets.{name}: {error}") from None
     validation = study.validation.overridden_by(block.validation).overridden_by(own.validation)
     grid = study.grid.overridden_by(block.grid).overridden_by(own.grid)
     selection, modelling = plan_grid(grid, study.methods, [target.task] if target.task else TASKS)
@@ -134,3 +128,27 @@ def _pair(study: Study, dataset: str, block: DatasetBlock, name: str) -> PairSet
         modelling=modelling,
         select_then_split=grid.select_then_split,
     )
+
+
+def _narrowed_filters(wide: dict[str, Any], narrow: dict[str, Any]) -> dict[str, Any]:
+    """A target's filters narrow its dataset's, so that excluded controls cannot slip back in."""
+
+    def both(key: str, empty: Any) -> tuple[Any, Any]:
+        return wide.get(key, empty), narrow.get(key, empty)
+
+    def shared(first: list[str], second: list[str]) -> list[str]:
+        allowed = {value.casefold() for value in first}
+        if outside := [value for value in second if first and value.casefold() not in allowed]:
+            raise InputError(f"it keeps {quote_some(outside)}, which its dataset does not keep.")
+        return second or first
+
+    def by_column(key: str, join: Any) -> dict[str, list[str]]:
+        first, second = both(key, {})
+        return {name: join(first.get(name, []), second.get(name, [])) for name in first | second}
+
+    return {
+        "keep": by_column("keep", shared),
+        "drop": by_column("drop", add),
+        "keep_samples": shared(*both("keep_samples", [])),
+        "drop_samples": add(*both("drop_samples", [])),
+    }

@@ -40,6 +40,13 @@ def check_inputs(context: StudyContext, selected: Pipeline, catalog: Any) -> Non
         is_needed = name in needed and not isinstance(dataset, CommunityDataset)
         if is_needed and dataset.stored_folder() is None:
             raise InputError(f"{dataset.why_missing()} {_remedy(name, context.all_nodes, catalog)}")
+    answers = [f"{name}.answer" for name in context.study.pairs]
+    only_reports = all("reporting" in node.tags for node in selected.nodes)
+    if only_reports and not any(catalog[name].stored_folder() for name in answers):
+        raise InputError(
+            "No pair has results for the current files, settings and taxasift, so the last report "
+            f"stays as it is. {_remedy(answers[0], context.all_nodes, catalog)}"
+        )
     scheduler = context.study.study.compute.scheduler
     if scheduler and "cells" in selected.inputs():
         connect(scheduler)

@@ -4,23 +4,20 @@ from pathlib import Path
 
 from taxasift.storage.atomic import PARTIAL
 from taxasift.storage.records import MANIFEST, is_whole
+from taxasift.storage.versions import current_version, stored_versions
 
 _STAGE_FOLDERS = "0[2-7]_*"
 
 
 def spare_paths(root: Path) -> dict[str, list[Path]]:
-    """Never raw data, the plain results, or the newest or last used version of a dataset."""
+    """Never raw data, the plain results, or the newest or last reported version of a dataset."""
     data = root / "data"
-    versions: dict[Path, list[Path]] = {}
-    for manifest in sorted(data.glob(f"{_STAGE_FOLDERS}/**/{MANIFEST}")):
-        stored, dataset = manifest.parent, manifest.parents[2]
-        if stored.name == dataset.name:
-            versions.setdefault(dataset, []).append(stored)
+    manifests = data.glob(f"{_STAGE_FOLDERS}/**/{MANIFEST}")
     old = []
-    for folders in versions.values():
-        whole = [folder for folder in folders if is_whole(folder)]
-        kept = [*whole[-1:], max(whole, key=lambda folder: folder.stat().st_mtime, default=None)]
-        old += [folder.parent for folder in folders if folder not in kept]
+    for dataset in {manifest.parents[2] for manifest in manifests}:
+        versions = stored_versions(dataset)
+        kept = [next(filter(is_whole, reversed(versions)), None), current_version(dataset)]
+        old += [stored.parent for stored in versions if stored not in kept]
     return {
         "cached cells": sorted(data.glob("cells/[0-9a-f][0-9a-f]")),
         "old versions": old,

@@ -41,6 +41,9 @@ def init(folder: Path, target: str | None, group: str | None, **given: Path | No
     present = {role: path for role, path in files.items() if path}
     if (present or target or group) and not (target and "counts" in present):
         raise click.UsageError("To describe a dataset, give both --counts and --target.")
+    project = folder / "pyproject.toml"
+    if project.exists() and b'package_name = "taxasift"' not in project.read_bytes():
+        raise InputError(f"{folder} holds another project's pyproject.toml. Choose another folder.")
     if not target:
         kept = create_workspace(folder)
     else:
@@ -53,8 +56,6 @@ def init(folder: Path, target: str | None, group: str | None, **given: Path | No
             )
     if kept:
         click.echo(f"Left as they were: {', '.join(kept)}.")
-    if "[tool.kedro]" not in (folder / "pyproject.toml").read_text("utf-8"):
-        raise InputError(f"{folder} holds another project's pyproject.toml. Choose another folder.")
     click.echo(f"The study is described in {folder / LOCAL_PARAMETERS}. To run it:")
     click.echo(f"  cd {shlex.quote(str(folder))}\n  kedro run")
 
