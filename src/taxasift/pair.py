@@ -33,6 +33,8 @@ class Pair:
         Whether methods learn from the logarithm of `y`. Scores stay on the original scale.
     constant_taxa : list of str
         Taxa dropped for having one non-zero value everywhere. They count toward `totals`.
+    is_date : bool
+        Whether `y` counts days since 1970.
     """
 
     dataset: str
@@ -48,6 +50,7 @@ class Pair:
     covariates: pd.DataFrame = field(default_factory=pd.DataFrame)
     log_target: bool = False
     constant_taxa: list[str] = field(default_factory=list)
+    is_date: bool = False
 
     @property
     def name(self) -> str:

@@ -68,3 +68,10 @@ def test_a_pooled_rank_is_listed_under_its_own_names(tmp_path):
 def test_a_model_of_components_gives_no_taxon_an_importance(tmp_path):
     taxa = run_grid(PAIR, tmp_path, transforms=["pca"], selectors=["f_test"]).conclude()[0].taxa
     assert len(taxa) and taxa["importance"].isna().all()
+
+
+def test_a_signal_that_depth_explains_is_doubted(tmp_path):
+    pair = replace(PAIR, y=np.log(PAIR.totals))
+    answer, _ = run_grid(pair, tmp_path, transforms=["presence"]).conclude()
+    assert answer.standing == "see controls"
+    assert "Sequencing depth alone" in answer.doubts[0]

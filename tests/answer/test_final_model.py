@@ -91,3 +91,17 @@ def test_a_stored_model_predicts_the_same_and_imports_only_what_is_trusted(tmp_p
     with pytest.raises(InputError, match=f"would import '{path}'"):
         load_model(tmp_path / "model")
     assert load_model(tmp_path / "model", trust=[path]).predict(NEW).equals(final.predict(NEW))
+
+
+def test_a_table_without_the_training_community_is_refused(tmp_path):
+    final, by_reads = trained(tmp_path), NEW[NEW.sum().sort_values().index]
+    with pytest.raises(
+        InputError, match=f"of the training reads. It lacks '{by_reads.columns[-1]}'"
+    ):
+        final.predict(by_reads.iloc[:, :10])
+    one = NEW.iloc[3]
+    assert final.predict(one[one > 0]).at[0, "predicted"] == final.predict(NEW).at[3, "predicted"]
+    with pytest.raises(InputError, match="too few"):
+        final.predict(NEW.iloc[:1] * 0 + (NEW.columns == by_reads.columns[-1]))
+    with pytest.raises(InputError, match="Transpose"):
+        final.predict(NEW.T)

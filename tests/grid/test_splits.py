@@ -70,3 +70,15 @@ def test_groups_that_span_all_times_are_refused_with_the_fix():
     pair = replace(SIMULATION.pair("regression", grouped=True), times=np.tile([0.0, 1, 2], 20))
     with pytest.raises(InputError, match="group: none"):
         make_splits(pair, Validation())
+
+
+def test_groups_that_merely_start_days_apart_are_refused_too():
+    pair = SIMULATION.pair("regression", grouped=True)
+    times = np.tile([0.0, 100, 200], 20) + (np.arange(60) >= 12)
+    with pytest.raises(InputError, match="group: none"):
+        make_splits(replace(pair, times=times), Validation())
+
+
+def test_a_holdout_too_small_to_score_is_refused():
+    with pytest.raises(InputError, match="tests 1 sample"):
+        make_splits(SIMULATION.pair("regression"), Validation(holdout=0.01))

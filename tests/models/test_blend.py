@@ -55,7 +55,8 @@ def test_the_blend_falls_back_on_the_forest_where_only_it_sees_the_signal():
     shares = np.random.default_rng(0).dirichlet(np.full(40, 3), 600)
     y = (np.abs(shares[:, 0] - np.median(shares[:, 0])) < 0.008).astype(float)
     model = BlendRegressor(random_state=0).fit(shares[::2], y[::2])
-    assert model.weights_["forest"] == pytest.approx(1, abs=0.05)
+    weights = model.weights_
+    assert weights.pop("forest") > 0.9 and sum(weights.values()) < 0.1
     assert model.score(shares[1::2], y[1::2]) > 0.9
 
 

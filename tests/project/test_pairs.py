@@ -33,3 +33,9 @@ def test_a_targets_filters_only_narrow_its_datasets():
     assert target.drop == {"kind": ["blank", "mock"]}
     with pytest.raises(InputError, match="keeps 'c', which its dataset does not"):
         settings_of(dataset, {"keep": {"site": "c"}})
+
+
+@pytest.mark.parametrize("targets", [["pH"], "pH", {"pH": None}, {"pH": {"log": True}}])
+def test_a_target_defaults_to_the_column_of_its_name(targets):
+    study = resolve_study({"datasets": {"d": {"counts": "x.csv", "targets": targets}}})
+    assert study.pairs["d.pH"].curation.target.column == "pH"

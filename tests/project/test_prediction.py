@@ -1,3 +1,4 @@
+import numpy as np
 import pandas as pd
 import pytest
 
@@ -8,8 +9,9 @@ PREDICT = ("--pipelines", "prediction", "--params")
 
 @pytest.fixture
 def new_counts(finished):
-    """Five samples, with taxa in rows and in another order."""
+    """Five samples, the last unchanged from training, with taxa in rows and in another order."""
     counts = pd.read_csv(finished.root / "data/01_raw/counts.csv", index_col=0).iloc[:5]
+    counts.iloc[:4] *= np.random.default_rng(0).integers(1, 4, (4, counts.shape[1]))
     counts.T.iloc[::-1].to_csv(finished.root / "new.tsv", sep="\t")
     return counts
 
@@ -20,8 +22,9 @@ def test_the_pipeline_scores_new_samples_and_equals_the_model_in_python(finished
     model = load_model(finished.root / "data/06_models/lakes/ph/model")
     expected = model.predict(new_counts)["predicted"].tolist()
     assert predicted["predicted"].astype(float).tolist() == pytest.approx(expected)
+    assert predicted["in_training"].tolist() == [False] * 4 + [True]
     scores = finished.table("new_samples_scores").set_index("target")
-    assert scores["samples"].tolist() == [5, 5] and scores.at["status", "accuracy"] == 1
+    assert scores["samples"].tolist() == [4, 4] and scores.at["status", "accuracy"] == 1
 
 
 @pytest.mark.usefixtures("new_counts")

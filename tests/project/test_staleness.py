@@ -1,5 +1,7 @@
 """The ways in which stock versioning gives a wrong answer with exit code 0."""
 
+import shutil
+
 import pandas as pd
 
 from taxasift.answer import load_model
@@ -117,3 +119,16 @@ def test_load_model_gives_the_reported_model_after_a_setting_is_reverted(finishe
         load_model(finished.root / "data/06_models/lakes/ph/model").verdict.best[2]
         == "random_forest"
     )
+
+
+def test_a_selection_pinned_from_other_splits_is_refused(finished):
+    pin = f"lakes.ph.selections:{finished.versions('lakes/ph/selections')[0].name}"
+    message = finished.refusal(*ONLY_PH, "--params", "validation.seed=1", "--load-versions", pin)
+    assert "made from another lakes.ph.splits" in message
+
+
+def test_deleting_one_of_a_nodes_outputs_does_no_harm(finished):
+    expected = finished.results()
+    shutil.rmtree(finished.versions("lakes/ph/model")[0])
+    finished.run()
+    assert finished.results() == expected and finished.versions("lakes/ph/model")

@@ -51,6 +51,7 @@ def test_clean_frees_old_versions_and_cells_but_nothing_current(finished):
     assert len(finished.versions("lakes/ph/trials")) == 2
     assert not list(finished.root.glob("data/cells/*"))
     assert (sorted(finished.root.glob("data/01_raw/*")), finished.published()) == (raw, published)
+    assert len(finished.versions("lakes/ph/model")) == 2
     assert "fits" not in finished.run()
 
 

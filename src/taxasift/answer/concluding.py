@@ -11,7 +11,7 @@ from taxasift.answer.final_model import INTERVAL_LEVEL, FinalModel
 from taxasift.answer.importances import importances
 from taxasift.answer.leaderboard import rank_workflows
 from taxasift.answer.taxa import list_taxa
-from taxasift.answer.verdict import Verdict, judge
+from taxasift.answer.verdict import PREDICTS, SEE_CONTROLS, UNCERTAIN, Verdict, judge
 from taxasift.evaluation.conformal import conformal_margin
 from taxasift.evaluation.controls import control_scores
 from taxasift.evaluation.held_out import HeldOut
@@ -60,6 +60,20 @@ class Answer:
     stability: pd.DataFrame
     overlap: pd.DataFrame
     is_provisional: bool = False
+
+    @property
+    def doubts(self) -> list[str]:
+        return self.verdict.doubts(self.controls) if self.verdict.recommended else []
+
+    @property
+    def standing(self) -> str:
+        """The answer in a word or two."""
+        verdict = self.verdict
+        if not verdict.recommended:
+            return "no recommendation" if verdict.best else "failed"
+        if not verdict.low > verdict.chance:
+            return UNCERTAIN
+        return SEE_CONTROLS if self.doubts else PREDICTS
 
 
 def conclude(

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from taxasift.answer.alignment import Aligned
 from taxasift.answer.verdict import Verdict
 from taxasift.errors import InputError, quote_some
 from taxasift.grid.fitted_model import FittedModel
@@ -22,7 +23,6 @@ from taxasift.storage.versions import current_version
 from taxasift.table import CountTable
 
 INTERVAL_LEVEL = 0.9
-_LEAST_KNOWN_SHARE = 0.05
 
 
 @dataclass(frozen=True)
@@ -50,11 +50,6 @@ class FinalModel:
             raise InputError(f"there is no model, because {self.verdict.objection}.")
         return FittedModel.fit(self.pair, self.part, self.workflow, self.features)
 
-    @property
-    def known_taxa(self) -> pd.Index:
-        pair = self.fitted.pair
-        return pd.Index([*pair.taxon_names, *pair.constant_taxa], dtype=object)
-
     def describe(self) -> pd.DataFrame:
         return pd.DataFrame([vars(self.verdict)])
 
@@ -64,24 +59,21 @@ class FinalModel:
         Returns
         -------
         DataFrame
-            `sample`, `predicted` and `known_share` (of the sample's reads), with `low` and `high`
-            for numbers or `p_<class>` for classes. A sample with no known read is not predicted.
+            `sample` and `predicted`, with `low` and `high` for numbers or `p_<class>` for classes;
+            `known_share`, `covered_share` (see `Aligned`) and `in_training`. A sample with too
+            few known reads is not predicted.
         """
-        table = _as_table(table) if isinstance(table, pd.DataFrame) else table
-        pair, known = self.fitted.pair, self._known_counts(table)
-        # Totals cover the known taxa only, so that further taxa cannot shift a prediction.
-        totals = known.sum(axis=1)
-        share = totals / np.maximum(table.totals(), np.finfo(float).tiny)
-        if not share.any() or np.median(share[table.totals() > 0]) < _LEAST_KNOWN_SHARE:
+        pair = self.fitted.pair
+        new = Aligned.of(table, pair)
+        usable = np.flatnonzero(new.has_enough_reads())
+        if not len(usable):
             raise InputError(
-                f"the model knows only {np.median(share):.1%} of the reads of a typical new "
-                f"sample. Its taxa are named like {quote_some(pair.table.taxa, 2)}, the new ones "
-                f"like {quote_some(table.taxa, 2)}. Process both tables in the same way."
+                f"the deepest new sample has {new.totals.max():,.0f} reads of known taxa, where a "
+                f"typical training sample had {np.median(pair.totals):,.0f}. That is too few."
             )
-        usable = np.flatnonzero(totals > 0)
-        factors = self._factors_to_training_scale(table, totals[usable])
-        counts = sparse.csr_array(known[usable][:, : len(pair.table.taxa)] * factors[:, None])
-        predicted, probabilities = self._apply(counts, totals[usable] * factors)
+        factors = self._factors_to_training_scale(new.table, new.totals[usable])
+        counts = sparse.csr_array(new.counts[usable] * factors[:, None])
+        predicted, probabilities = self._apply(counts, new.totals[usable] * factors)
 
         results = pd.DataFrame({"predicted": pair.labels(predicted)}, index=usable)
         if probabilities is not None:
@@ -90,13 +82,17 @@ class FinalModel:
             results[["low", "high"]] = np.outer(predicted, np.exp([-self.margin, self.margin]))
         elif not pair.classes:
             results[["low", "high"]] = np.add.outer(predicted, [-self.margin, self.margin])
-        return pd.DataFrame({"sample": table.samples}).join(results).assign(known_share=share)
-
-    def _known_counts(self, table: CountTable) -> sparse.csr_array:
-        known, cells = self.known_taxa, table.counts.tocoo()
-        column = known.get_indexer(table.taxa)[cells.col]
-        entries = (cells.data[column >= 0], (cells.row[column >= 0], column[column >= 0]))
-        return sparse.csr_array(entries, shape=(len(table.samples), len(known)))
+        if pair.is_date:
+            results["predicted_date"] = pd.to_datetime(predicted, unit="D").strftime("%Y-%m-%d")
+        return (
+            pd.DataFrame({"sample": new.table.samples})
+            .join(results)
+            .assign(
+                known_share=new.known_share,
+                covered_share=new.covered_share,
+                in_training=new.was_trained_on(),
+            )
+        )
 
     def _apply(
         self, counts: sparse.csr_array, totals: np.ndarray
@@ -148,16 +144,3 @@ def load_model(folder: str | Path, trust: Iterable[str] = ()) -> FinalModel:
                 "that code, list it in `trust`."
             )
     return model
-
-
-def _as_table(frame: pd.DataFrame) -> CountTable:
-    samples, taxa = frame.index.astype(str), frame.columns.astype(str).str.strip()
-    if taxa.has_duplicates:
-        raise InputError(f"the table repeats the taxa {quote_some(taxa[taxa.duplicated()])}.")
-    try:
-        counts = sparse.csr_array(frame.astype(float).fillna(0).to_numpy())
-    except ValueError as error:
-        raise InputError(f"the table must hold numbers only: {error}.") from None
-    if not ((counts.data > 0) & np.isfinite(counts.data)).all():
-        raise InputError("the table holds negative or infinite values.")
-    return CountTable(counts, samples, taxa, pd.DataFrame(index=taxa))

@@ -13,6 +13,8 @@ from taxasift.grid.trials import probability_columns
 from taxasift.io import Community
 from taxasift.pair import Pair
 
+_NOTABLE_COVERAGE = 0.8
+
 
 @dataclass(frozen=True)
 class NewSamples:
@@ -39,7 +41,14 @@ def predict_community(model: FinalModel, community: Community, target: Target) -
     predictions, pair = model.predict(community.table), model.fitted.pair
     notes = []
     if n_unknown := int(predictions["predicted"].isna().sum()):
-        notes.append(f"{n_unknown} sample(s) have no read of a known taxon, and no prediction.")
+        notes.append(f"{n_unknown} sample(s) have too few reads of known taxa to predict.")
+    if (covered := predictions["covered_share"].iloc[0]) < _NOTABLE_COVERAGE:
+        notes.append(
+            f"The table's taxa hold {covered:.0%} of the training reads. The others count as "
+            "absent, which is wrong if the table was filtered."
+        )
+    if n_seen := int(predictions["in_training"].sum()):
+        notes.append(f"{n_seen} sample(s) were in the training data, and count toward no score.")
     if community.metadata.columns.empty:
         return NewSamples(predictions, notes=notes)
     try:
@@ -47,9 +56,9 @@ def predict_community(model: FinalModel, community: Community, target: Target) -
     except ValueError as error:
         return NewSamples(predictions, notes=[*notes, f"Not scored: {error}"])
     predictions.insert(1, "observed", observed.reindex(community.table.samples).to_numpy())
-    scored = predictions.dropna(subset=["observed", "predicted"])
+    scored = predictions[~predictions["in_training"]].dropna(subset=["observed", "predicted"])
     if scored.empty:
-        notes.append(f"Not scored: no sample has a usable {target.column!r}.")
+        notes.append(f"Not scored: no new sample has a usable {target.column!r}.")
     return NewSamples(predictions, _scores(pair, scored) if len(scored) else {}, notes=notes)
 
 

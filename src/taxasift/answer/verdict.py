@@ -10,6 +10,9 @@ from taxasift.evaluation.recommendation import Recommendation
 from taxasift.pair import Pair
 
 SIGNIFICANCE = 0.05
+PREDICTS, SEE_CONTROLS, UNCERTAIN = "predicts", "see controls", "uncertain"
+# A control below this much over chance explains too little to be worth a warning.
+_NOTABLE_SKILL = 0.05
 
 
 @dataclass(frozen=True)
@@ -45,6 +48,22 @@ class Verdict:
     def recommended(self) -> bool:
         return not self.objection
 
+    def doubts(self, controls: pd.DataFrame) -> list[str]:
+        """Sentences on the controls that may explain the score without the community."""
+        controls, doubts = controls.set_index("control"), []
+        notable = controls["score"][controls["score"] >= self.chance + _NOTABLE_SKILL]
+        if "depth" in notable and notable["depth"] >= np.fmin(self.low, self.estimate):
+            doubts.append(
+                f"Sequencing depth alone scores {notable['depth']:.2f}. Check whether batches or "
+                "runs differ with the target."
+            )
+        if "covariates" in notable and not controls.at["added_by_community", "low"] > 0:
+            doubts.append(
+                f"The covariates alone score {notable['covariates']:.2f}, and the community adds "
+                f"no clear gain to them ({controls.at['added_by_community', 'score']:z.2f})."
+            )
+        return doubts
+
 
 def judge(
     pair: Pair,
@@ -58,7 +77,9 @@ def judge(
     objection = ""
     if test.p_value > SIGNIFICANCE:
         objection = f"nothing beats chance (permutation p = {test.p_value:.3g})"
-    elif not found.estimate > chance:
+    elif np.isnan(found.estimate):
+        objection = "the held-out samples are too few or too alike to score; test more of them"
+    elif found.estimate <= chance:
         objection = (
             f"the community is associated with the target (permutation p = {test.p_value:.3g}), "
             "but no workflow predicts it better than chance"

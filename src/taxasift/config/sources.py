@@ -19,7 +19,7 @@ from taxasift.config.section import Section
 from taxasift.types import Task
 
 
-def _listed(given: Any) -> Any:
+def as_list(given: Any) -> Any:
     if given is None:
         return []
     return given if isinstance(given, list | tuple) else [given]
@@ -47,8 +47,8 @@ def _compilable(pattern: str) -> str:
 
 
 Label = Annotated[str, BeforeValidator(_spelled_out)]
-Labels = Annotated[list[Label], BeforeValidator(_listed)]
-SampleIds = Annotated[list[Annotated[str, BeforeValidator(_quoted)]], BeforeValidator(_listed)]
+Labels = Annotated[list[Label], BeforeValidator(as_list)]
+SampleIds = Annotated[list[Annotated[str, BeforeValidator(_quoted)]], BeforeValidator(as_list)]
 Pattern = Annotated[str, AfterValidator(_compilable)]
 
 
@@ -96,7 +96,7 @@ class Sources(Section):
     """What reading a dataset needs."""
 
     counts: File | None = None
-    metadata: Annotated[list[File], BeforeValidator(_listed)] = Field(default_factory=list)
+    metadata: Annotated[list[File], BeforeValidator(as_list)] = Field(default_factory=list)
     taxonomy: File | None = None
     published: str | None = None
     rank: str | None = None
@@ -128,6 +128,8 @@ class SampleRules(Section):
     @classmethod
     def _check_pattern_alone(cls, given: Any) -> Any:
         """Give one message about a bad pattern, not one for each member of the union."""
+        if given is False:  # as YAML reads `no`
+            return "none"
         return GroupPattern(**given) if isinstance(given, dict) else given
 
 

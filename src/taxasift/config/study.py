@@ -7,7 +7,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, PositiveInt, Valida
 
 from taxasift.config.grid import Grid, Methods
 from taxasift.config.section import Section
-from taxasift.config.sources import File, Pattern, SampleRules, Sources, Target
+from taxasift.config.sources import File, Pattern, SampleRules, Sources, Target, as_list
 from taxasift.config.validation import Validation
 from taxasift.errors import InputError
 
@@ -40,12 +40,20 @@ class TargetBlock(Target, Overrides):
     pass
 
 
+def _with_columns(given: Any) -> Any:
+    """A target that is only a name, or has no `column`, is the column of that name."""
+    if isinstance(given, str | list):
+        given = {safe_name(str(name)): str(name) for name in as_list(given)}
+    if not isinstance(given, dict):
+        return given
+    blocks = {name: {"column": b} if isinstance(b, str) else b or {} for name, b in given.items()}
+    return {name: {"column": name} | b if isinstance(b, dict) else b for name, b in blocks.items()}
+
+
 class DatasetBlock(Sources, SampleRules, Overrides):
-    targets: Annotated[dict[str, TargetBlock], AfterValidator(_check_names)]
-
-
-def _one_or_more(given: Any) -> Any:
-    return given if isinstance(given, list) else [given] * (given is not None)
+    targets: Annotated[
+        dict[str, TargetBlock], BeforeValidator(_with_columns), AfterValidator(_check_names)
+    ]
 
 
 class Compute(Section):
@@ -55,7 +63,7 @@ class Compute(Section):
 
 class Prediction(Section):
     counts: File | None = None
-    metadata: Annotated[list[File], BeforeValidator(_one_or_more)] = Field([])
+    metadata: Annotated[list[File], BeforeValidator(as_list)] = Field([])
     id_pattern: Pattern | None = None
 
 

@@ -87,6 +87,7 @@ def _curate(
         covariates=_covariates(book, target, column),
         log_target=target.log,
         constant_taxa=constant_taxa,
+        is_date=classes is None and bool(are_dates(book.column(target.column))),
     )
     return pair, book.close()
 

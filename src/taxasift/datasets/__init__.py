@@ -3,7 +3,7 @@
 from taxasift.datasets.cells import CellsDataset
 from taxasift.datasets.files import FilesDataset
 from taxasift.datasets.sources import ChecksumsDataset, CommunityDataset, NewTableDataset, Source
-from taxasift.datasets.stage import FiguresDataset, StageDataset
+from taxasift.datasets.stage import FiguresDataset, Origin, StageDataset
 
 __all__ = [
     "CellsDataset",
@@ -12,6 +12,7 @@ __all__ = [
     "FiguresDataset",
     "FilesDataset",
     "NewTableDataset",
+    "Origin",
     "Source",
     "StageDataset",
 ]

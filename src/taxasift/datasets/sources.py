@@ -11,7 +11,7 @@ from kedro.io import AbstractDataset, DatasetError
 
 from taxasift.config.sources import Sources
 from taxasift.config.study import Prediction
-from taxasift.datasets.stage import StageDataset
+from taxasift.datasets.stage import Origin, StageDataset
 from taxasift.errors import InputError
 from taxasift.io import Community, read_community, source_files
 from taxasift.simulation import demo_study
@@ -20,7 +20,7 @@ from taxasift.storage.records import read_manifest
 
 
 @dataclass(frozen=True)
-class Source:
+class Source(Origin):
     """A dataset's files, or without `sources` the simulated demo."""
 
     sources: Sources | None
@@ -37,9 +37,11 @@ class Source:
         names = [n if names.count(n) == 1 else f"{n} ({at + 1})" for at, n in enumerate(names)]
         return dict(zip(names, map(file_digest, files), strict=True))
 
-    @cached_property
     def key(self) -> str:
         return digest(code_version(), self.sources, self.checksums)
+
+    def labels(self) -> dict[str, Any]:
+        return {"checksums": self.checksums}
 
     def read(self, known_taxa: pd.Index | None = None) -> Community:
         if self.sources is not None:
@@ -55,32 +57,23 @@ class Source:
 class CommunityDataset(StageDataset):
     """A dataset's files as read: once for all its targets, and again only when they change."""
 
-    _source: Source | None = None
-
-    def read_from(self, source: Source) -> None:
-        self._source = source
-        self.bind(lambda: source.key, lambda: True, lambda: None)
-
     def state(self) -> str:
-        return self._origin()["key"]
+        return self._manifest()["key"]
 
     def checksums(self) -> dict[str, str]:
-        return self._origin()["checksums"]
+        return self._manifest()["checksums"]
 
-    def _origin(self) -> dict[str, Any]:
+    def _manifest(self) -> dict[str, Any]:
         """Known without reading the files, unless an old version is pinned."""
-        if self._source is not None and not self.is_pinned:
-            return {"key": self._source.key, "checksums": self._source.checksums}
+        if isinstance(self.origin, Source) and not self.is_pinned:
+            return {"key": self.origin.key(), **self.origin.labels()}
         if (folder := self.stored_folder()) is None:
             raise InputError(self.why_missing())
         return read_manifest(folder)
 
-    def _labels(self, data: Any) -> dict[str, Any]:
-        return {"checksums": self.checksums()}
-
     def load(self) -> Community:
-        if self._source is not None and not self.is_pinned and self.stored_folder() is None:
-            self.save(self._source.read())
+        if isinstance(self.origin, Source) and not self.is_pinned and not self.stored_folder():
+            self.save(self.origin.read())
         return super().load()
 
 
@@ -116,7 +109,7 @@ class NewTableDataset(_ReadOnly):
     source: Source | None = None
 
     def state(self) -> str:
-        return self.source.key if self.source else "missing"
+        return self.source.key() if self.source else "missing"
 
     def load(self) -> Callable[[pd.Index], Community]:
         if self.source is None:

@@ -3,7 +3,6 @@
 import base64
 import json
 import pkgutil
-from collections.abc import Callable
 from functools import reduce
 from pathlib import Path, PurePosixPath
 from typing import Any
@@ -14,6 +13,26 @@ from kedro_datasets._typing import ImagePreview, TablePreview
 from taxasift.storage.digests import digest
 from taxasift.storage.records import is_whole, load_record, read_manifest, save_record
 from taxasift.storage.versions import mark_current, stored_versions
+
+
+class Origin:
+    """What a dataset must have been made from. This one, for use outside a project, takes any."""
+
+    def key(self) -> str | None:
+        return None
+
+    def labels(self) -> dict[str, Any]:
+        """What to record in the manifest besides the key."""
+        return {}
+
+    def is_current(self) -> bool:
+        return True
+
+    def check_pinned(self, manifest: dict[str, Any]) -> None:
+        """Refuse a pinned version that does not fit the data around it."""
+
+    def on_save(self) -> None:
+        pass
 
 
 class StageDataset(AbstractVersionedDataset):
@@ -44,17 +63,9 @@ class StageDataset(AbstractVersionedDataset):
         self.folder, self._holds, self._shows = Path(filepath), holds, shows
         self.metadata = metadata
         self.may_be_missing = False
-        self.bind(lambda: None, lambda: self.stored_folder() is not None, lambda: None)
+        self.origin = Origin()
         self._found: dict[str | None, Path] = {}
         self._loaded: tuple[Path, Any] | None = None
-
-    def bind(
-        self,
-        key: Callable[[], str | None],
-        is_current: Callable[[], bool],
-        on_save: Callable[[], None],
-    ) -> None:
-        self._key, self._is_current, self._on_save = key, is_current, on_save
 
     @property
     def is_pinned(self) -> bool:
@@ -62,7 +73,7 @@ class StageDataset(AbstractVersionedDataset):
 
     def stored_folder(self) -> Path | None:
         """The folder that a load would read."""
-        key = None if self.is_pinned else self._key()
+        key = None if self.is_pinned else self.origin.key()
         if key not in self._found:
             folders = stored_versions(self.folder)[::-1]
             if self._version and self._version.load:
@@ -99,18 +110,21 @@ class StageDataset(AbstractVersionedDataset):
             if self.may_be_missing:
                 return None
             raise DatasetError(f"{self.why_missing()} Use `kedro run`, or load an older version.")
+        if self.is_pinned:
+            self.origin.check_pinned(read_manifest(folder))
         if self._loaded is None or self._loaded[0] != folder:
             self._loaded = (folder, load_record(pkgutil.resolve_name(self._holds), folder))
         return self._loaded[1]
 
     def save(self, data: Any) -> None:
-        key, folder = self._key(), Path(self._get_versioned_path(str(self.resolve_save_version())))
-        save_record(data, folder, key=key, **self._labels(data))
+        key, folder = (
+            self.origin.key(),
+            Path(self._get_versioned_path(str(self.resolve_save_version()))),
+        )
+        provisional = getattr(data, "is_provisional", False)
+        save_record(data, folder, key=key, provisional=provisional, **self.origin.labels())
         self._found[key], self._loaded = folder, None
-        self._on_save()
-
-    def _labels(self, data: Any) -> dict[str, Any]:
-        return {"provisional": getattr(data, "is_provisional", False)}
+        self.origin.on_save()
 
     def resolve_load_version(self) -> str | None:
         """Kedro checks that a save became the version to load, which a pin is meant to prevent."""
@@ -123,12 +137,17 @@ class StageDataset(AbstractVersionedDataset):
         shown = json.loads(table.to_json(orient="split", double_precision=4))
         return TablePreview(shown)
 
+    def _copy(self, **overwrite_params: Any) -> "StageDataset":
+        """Kedro copies a dataset to load one version by name, whatever it was made from."""
+        version = overwrite_params.get("_version", self._version)
+        return type(self)(self.folder.as_posix(), self._holds, self._shows, version, self.metadata)
+
     def _release(self) -> None:
         super()._release()
         self._loaded = None
 
     def _exists(self) -> bool:
-        return self._is_current()
+        return self.stored_folder() is not None and self.origin.is_current()
 
     def _describe(self) -> dict[str, Any]:
         return {"filepath": self._filepath, "holds": self._holds}

@@ -82,7 +82,11 @@ def _for_task(block: Any, task: Task) -> dict[str, Any]:
     """A block's settings, with those under `regression:` or `classification:` on top."""
     if not isinstance(block, dict) or not isinstance(block.get(task, {}), dict):
         raise InputError(f"expected a name or a block of settings, not {block!r}.")
-    return {key: value for key, value in block.items() if key not in TASKS} | block.get(task, {})
+    settings = {key: value for key, value in block.items() if key not in TASKS} | block.get(
+        task, {}
+    )
+    # YAML reads Python's spelling of null as text.
+    return {key: None if value == "None" else value for key, value in settings.items()}
 
 
 def _known_settings(kind: Kind, use: str, task: Task, settings: dict[str, Any]) -> dict[str, Any]:

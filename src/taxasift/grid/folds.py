@@ -76,6 +76,8 @@ def prepare_fold(pair: Pair, part: Part, transform: Recipe) -> Fold:
     chain = build(transform, part.seed, table.taxonomy.iloc[taxa])
     X = chain.fit_transform(counts[:, taxa], pair.learned_y()[train], pair.totals[train])
     preparation = Preparation(taxa, chain, np.flatnonzero(varying_columns(X)))
+    if not len(preparation.outputs):
+        raise ValueError("the transform left every taxon constant")
     X = take_columns(X, preparation.outputs)
     X_test = preparation.apply(table.counts[test], pair.totals[test]) if len(test) else X[:0]
 

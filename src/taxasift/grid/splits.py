@@ -12,7 +12,8 @@ from taxasift.splitting import INNER_FOLDS, Split, assign_folds, k_fold
 from taxasift.storage.digests import seed_from
 
 TEST, UNUSED = -1, -2
-_FEWEST_TRAINING_SAMPLES = 3
+_FEWEST_TRAINING_SAMPLES = _FEWEST_TEST_SAMPLES = 3
+_LEAST_PAST = 0.2
 
 
 @dataclass(frozen=True)
@@ -86,6 +87,13 @@ def make_splits(pair: Pair, validation: Validation) -> Splits:
             f"{pair.name}: {len(named):,} splits are more than the limit of {5 * MAX_FOLDS:,}. "
             "Lower validation.folds or validation.repeats."
         )
+    if (
+        n_tested := sum(len(test) for repeat, _, (_, test) in named if not repeat)
+    ) < _FEWEST_TEST_SAMPLES:
+        raise InputError(
+            f"{pair.name}: {description} tests {n_tested} sample(s), too few for a score. Raise "
+            "validation.holdout, or use validation.folds."
+        )
     named.append((-1, -1, (np.arange(n_samples), np.arange(0))))
 
     roles = np.full((len(named), n_samples), UNUSED, dtype=np.int8)
@@ -154,7 +162,8 @@ def _forward_in_time(
     levels = [1 - holdout] if holdout else np.arange(1, n_folds + 1) / (n_folds + 1)
     cuts = np.unique(np.quantile(starts, levels, method="higher"))
     cuts = np.array([cut for cut in cuts if (times < cut).sum() >= _FEWEST_TRAINING_SAMPLES])
-    if not len(cuts):
+    # Sites that were first visited a day apart would otherwise leave one day to train on.
+    if not len(cuts) or (pair.groups is not None and (times < cuts[-1]).mean() < _LEAST_PAST):
         fix = "Choose another `validation.time`"
         if pair.groups is not None:
             fix = "If every group is sampled throughout, set `group: none` to predict their future"

@@ -10,6 +10,7 @@ from taxasift.errors import InputError, suggest
 from taxasift.grid.plans import ModelPlan, SelectionPlan
 from taxasift.grid.recipes import ENSEMBLES, KEEP_ALL, Recipe, build, count_steps
 from taxasift.pair import Pair
+from taxasift.transforms import TransformChain
 
 WORKFLOW = ["transform", "selector", "model"]
 ANY = "any"
@@ -44,7 +45,10 @@ def runnable_selections(
         for name, selector in plan.selectors[pair.task].items():
             selector = _with_suitable_members(selector, chain)
             if reason := _selector_objection(selector, chain):
-                left_out.append((transform_name, name, ANY, reason))
+                whatever_the_transform = _selector_objection(selector, TransformChain())
+                left_out.append(
+                    (ANY if whatever_the_transform else transform_name, name, ANY, reason)
+                )
             else:
                 selections[transform_name, name] = Selection(transform, selector)
     return selections, list(left_out)

@@ -20,7 +20,7 @@ _ROUNDS = STACK_FOLDS + 1
 
 
 class Blend(Stack):
-    """A plain forest on proportions, extra trees on Hellinger values, and kernel ridges. See `Stack`.
+    """A forest on proportions, extra trees on Hellinger values, and kernel ridges. See `Stack`.
 
     The trees start with half of the weight, and gain more where the kernels do badly.
 

@@ -8,6 +8,7 @@ from rich import box
 from rich.table import Table
 
 from taxasift.answer.concluding import Answer
+from taxasift.answer.verdict import UNCERTAIN
 from taxasift.grid.cells import OK
 from taxasift.grid.workflows import ANY, WORKFLOW
 from taxasift.project.pairs import ResolvedStudy
@@ -22,13 +23,14 @@ def show_results(study: ResolvedStudy, catalog: Any, root: Path) -> None:
     for name in study.pairs:
         ledger, trials = catalog.load(f"{name}.ledger"), catalog.load(f"{name}.trials")
         answer = catalog.load(f"{name}.answer")
-        if answer is None:
-            not_run.append(name)
         if ledger is None:
+            not_run.append(name)
             continue
         say(f"\n{name}" + " (simulated)" * study.is_demo, "bold")
         say("\n".join(ledger.notes[-2:]))
-        if answer is not None:
+        if answer is None:
+            say("Curated; no models yet for the current settings.")
+        else:
             _show_left_out(trials.left_out)
             _show_answer(answer)
     if not_run:
@@ -82,6 +84,10 @@ def _show_answer(answer: Answer) -> None:
         f"Expect {metric} {verdict.estimate:.2f}{interval} on new samples; "
         f"p = {verdict.p_value:.3g}; {answer.taxa['confirmed'].sum()} taxa confirmed."
     )
+    if answer.standing == UNCERTAIN:
+        say("How well it predicts is uncertain: the interval does not rule out chance.", "yellow")
+    for doubt in answer.doubts:
+        say(doubt, "yellow")
 
 
 def _show_files(dataset: Any, root: Path) -> None:
@@ -89,4 +95,4 @@ def _show_files(dataset: Any, root: Path) -> None:
         dataset.folder.relative_to(root) if dataset.folder.is_relative_to(root) else dataset.folder
     )
     names = dict.fromkeys(name.partition("/")[0] + "/" * ("/" in name) for name in dataset.load())
-    say(f"\nWritten to {folder}: {', '.join(names)}")
+    console.print(f"\nWritten to {folder}: {', '.join(names)}")

@@ -1,17 +1,20 @@
 """Keys that tie each stored dataset to the files, settings, code and versions it came from."""
 
-from functools import partial
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from kedro.pipeline import Pipeline
 
-from taxasift.datasets import FilesDataset, Source, StageDataset
+from taxasift.datasets import FilesDataset, Origin, Source, StageDataset
+from taxasift.errors import InputError
 from taxasift.project.pairs import ResolvedStudy
 from taxasift.storage.digests import code_version, digest
 
 # These change how a result is computed, never what it is.
 _NOT_IN_KEYS = ("cells", "params:compute")
+# A pinned version may have been made from other files or these settings; nothing later reads them.
+_FREE_WHEN_PINNED = (".community", ".curation", ".validation")
 
 
 class Lineage:
@@ -28,18 +31,19 @@ class Lineage:
             for node in pipeline.nodes
             for output in node.outputs
         }
+        self._outputs = {output: node.outputs for node in pipeline.nodes for output in node.outputs}
         self._parameters: dict[str, str] = {}
         self._keys: dict[str, str] = {}
         self._is_current: dict[str, bool] = {}
         self._stored: list[StageDataset] = []
         for name, sources in study.sources.items():
-            catalog[f"{name}.community"].read_from(Source(sources, root))
+            catalog[f"{name}.community"].origin = Source(sources, root)
             catalog[f"{name}.checksums"].community = catalog[f"{name}.community"]
             self._stored.append(catalog[f"{name}.community"])
         catalog["new_table"].source = Source.of_new_table(study.study.prediction, root)
         for name in self._inputs:
             if isinstance(dataset := catalog.get(name), StageDataset):
-                dataset.bind(partial(self.key, name), partial(self.is_current, name), self._forget)
+                dataset.origin = _NodeOutput(self, name)
                 self._stored.append(dataset)
 
     def mark_current(self) -> None:
@@ -48,9 +52,11 @@ class Lineage:
 
     def key(self, name: str) -> str:
         if name not in self._keys:
-            states = [self.state(each) for each in self._inputs[name]]
-            self._keys[name] = digest(code_version(), name, states)
+            self._keys[name] = digest(code_version(), name, self.input_states(name))
         return self._keys[name]
+
+    def input_states(self, name: str) -> dict[str, str]:
+        return {each: self.state(each) for each in self._inputs[name]}
 
     def state(self, name: str) -> str:
         """What identifies the value that loading `name` would give."""
@@ -70,11 +76,40 @@ class Lineage:
             elif isinstance(dataset, FilesDataset):
                 is_current = False
             else:
-                is_settled = not isinstance(dataset, StageDataset) or dataset.is_settled()
+                # A node runs if any of its outputs is wanting, and then saves them all anew.
+                outputs = map(self._catalog.get, self._outputs[name])
+                is_settled = all(o.is_settled() for o in outputs if isinstance(o, StageDataset))
                 is_current = is_settled and all(map(self.is_current, self._inputs[name]))
             self._is_current[name] = is_current
         return self._is_current[name]
 
-    def _forget(self) -> None:
+    def forget(self) -> None:
         self._keys.clear()
         self._is_current.clear()
+
+
+@dataclass(frozen=True)
+class _NodeOutput(Origin):
+    lineage: Lineage
+    name: str
+
+    def key(self) -> str:
+        return self.lineage.key(self.name)
+
+    def labels(self) -> dict[str, Any]:
+        return {"inputs": self.lineage.input_states(self.name)}
+
+    def is_current(self) -> bool:
+        return self.lineage.is_current(self.name)
+
+    def check_pinned(self, manifest: dict[str, Any]) -> None:
+        """Taxa that were selected under other splits, for one, would have seen the test samples."""
+        for name, state in self.lineage.input_states(self.name).items():
+            if manifest["inputs"].get(name) != state and not name.endswith(_FREE_WHEN_PINNED):
+                raise InputError(
+                    f"The pinned version of {self.name} was made from another {name}. Pin that "
+                    "too or, if it is a setting, restore it."
+                )
+
+    def on_save(self) -> None:
+        self.lineage.forget()

@@ -110,6 +110,7 @@ def _summary(results: PairResults) -> pd.DataFrame:
     names = pd.Series(full_names(board))
     fields = ("metric", "estimate", "low", "high", "p_value", "recommended", "objection", "chance")
     row |= {name: getattr(verdict, name) for name in fields} | {"uncorrected": verdict.naive}
+    row |= {"answer": results.answer.standing, "doubts": " ".join(results.answer.doubts)}
     if verdict.recommended:
         row |= {
             "tied": "; ".join(names[board["tied"]]),

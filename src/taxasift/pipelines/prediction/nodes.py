@@ -2,6 +2,7 @@ from collections.abc import Callable
 
 import pandas as pd
 
+from taxasift.answer.alignment import known_taxa
 from taxasift.answer.final_model import FinalModel
 from taxasift.answer.new_samples import NewSamples, predict_community
 from taxasift.errors import InputError
@@ -19,7 +20,7 @@ def predict_samples(
             refusal="there is no model for the current settings. Use `kedro run` first."
         )
     try:
-        return predict_community(model, read(model.known_taxa), curation.target)
+        return predict_community(model, read(known_taxa(model.fitted.pair)), curation.target)
     except InputError as error:
         return NewSamples(refusal=str(error))
 

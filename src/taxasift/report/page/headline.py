@@ -7,7 +7,7 @@ import pandas as pd
 
 from taxasift.answer.concluding import Answer
 from taxasift.answer.results import PairResults
-from taxasift.answer.verdict import SIGNIFICANCE, Verdict
+from taxasift.answer.verdict import PREDICTS, SEE_CONTROLS, SIGNIFICANCE, UNCERTAIN, Verdict
 from taxasift.evaluation.association import FALSE_DISCOVERY_RATE
 from taxasift.grid.cells import OK
 from taxasift.pair import Pair
@@ -27,8 +27,6 @@ from taxasift.report.wording import (
 from taxasift.report.workflows import full_names
 
 _TAXA_NAMED = 4
-# A control below this much over chance explains too little to be worth a warning.
-_NOTABLE_SKILL = 0.05
 
 
 @dataclass(frozen=True)
@@ -54,7 +52,7 @@ def headline(results: PairResults) -> Headline:
     cautions = _failures(board)
     if not verdict.best:
         statement = f"There is no answer for {target}: {verdict.objection}."
-        return Headline("no", "failed", statement, cautions=cautions)
+        return Headline("no", answer.standing, statement, cautions=cautions)
 
     points = {"How well": _how_well(pair, answer), "Against chance": _against_chance(verdict)}
     if not verdict.recommended:
@@ -63,17 +61,16 @@ def headline(results: PairResults) -> Headline:
         statement = f"These data do not show that the community predicts {target}."
         if verdict.p_value <= SIGNIFICANCE:
             statement = f"The community is associated with {target}, but no model is recommended."
-        return Headline("no", "no recommendation", statement, points, cautions)
+        return Headline("no", answer.standing, statement, points, cautions)
 
     points |= {"Workflow": _which_workflow(results, board), "Taxa": _which_taxa(pair, answer.taxa)}
-    doubts = _doubts(answer)
-    if not verdict.low > verdict.chance:
-        statement = f"The community is associated with {target}; how well it predicts is uncertain."
-        return Headline("unsure", "uncertain", statement, points, doubts + cautions)
-    if doubts:
-        statement = f"The community predicts {target}, but not clearly better than a control."
-        return Headline("unsure", "see controls", statement, points, doubts + cautions)
-    return Headline("yes", "predicts", f"The community predicts {target}.", points, cautions)
+    statement = {
+        UNCERTAIN: f"The community is associated with {target}; how well it predicts is uncertain.",
+        SEE_CONTROLS: f"The community predicts {target}, but not clearly better than a control.",
+        PREDICTS: f"The community predicts {target}.",
+    }[answer.standing]
+    tone = "yes" if answer.standing == PREDICTS else "unsure"
+    return Headline(tone, answer.standing, statement, points, answer.doubts + cautions)
 
 
 def _how_well(pair: Pair, answer: Answer) -> str:
@@ -137,23 +134,6 @@ def _which_taxa(pair: Pair, taxa: pd.DataFrame) -> str:
     level = f" at {rank} level," if rank else ""
     opening = ", led by" if n_confirmed > len(leaders) else ":"
     return f"{number_of} confirmed{level} {rate}{opening} {named}."
-
-
-def _doubts(answer: Answer) -> list[str]:
-    """Controls that may explain the score without the community."""
-    verdict, controls, doubts = answer.verdict, answer.controls.set_index("control"), []
-    notable = controls["score"][controls["score"] >= verdict.chance + _NOTABLE_SKILL]
-    if "depth" in notable and notable["depth"] >= np.fmin(verdict.low, verdict.estimate):
-        doubts.append(
-            f"Sequencing depth alone scores {number(notable['depth'])}. Check whether batches or "
-            "runs differ with the target."
-        )
-    if "covariates" in notable and not controls.at["added_by_community", "low"] > 0:
-        doubts.append(
-            f"The covariates alone score {number(notable['covariates'])}, and the community adds "
-            f"no clear gain to them ({number(controls.at['added_by_community', 'score'])})."
-        )
-    return doubts
 
 
 def _failures(board: pd.DataFrame) -> list[str]:
