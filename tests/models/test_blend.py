@@ -52,11 +52,10 @@ def test_the_blend_beats_the_forest_on_a_signal_spread_over_many_taxa(task):
 
 def test_the_blend_falls_back_on_the_forest_where_only_it_sees_the_signal():
     # A band of one taxon's share: no correlation points to it, and distances drown it.
-    shares = np.random.default_rng(0).dirichlet(np.full(40, 3), 600)
+    shares = np.random.default_rng(0).dirichlet(np.full(40, 3), 1600)
     y = (np.abs(shares[:, 0] - np.median(shares[:, 0])) < 0.008).astype(float)
     model = BlendRegressor(random_state=0).fit(shares[::2], y[::2])
-    weights = model.weights_
-    assert weights.pop("forest") > 0.9 and sum(weights.values()) < 0.1
+    assert model.weights_["forest"] == pytest.approx(1, abs=0.05)
     assert model.score(shares[1::2], y[1::2]) > 0.9
 
 
