@@ -73,6 +73,6 @@ def test_a_model_of_components_gives_no_taxon_an_importance(tmp_path):
 
 def test_a_signal_that_depth_explains_is_doubted(tmp_path):
     pair = replace(PAIR, y=np.log(PAIR.totals))
-    answer, _ = run_grid(pair, tmp_path, transforms=["presence"]).conclude()
+    answer, _ = run_grid(pair, tmp_path, transforms=["counts"], models=["random_forest"]).conclude()
     assert answer.standing == "see controls"
     assert "Sequencing depth alone" in answer.doubts[0]
