@@ -1,6 +1,8 @@
 """`kedro run`, with faults that the user can fix shown as one message. Kedro fixes this name."""
 
+import atexit
 import copy
+import gc
 import io
 import os
 import sys
@@ -20,6 +22,10 @@ def cli() -> None:
 def _run_plainly(**options: Any) -> Any:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # a log file may not take every script
+    # Importing and drawing make many objects that live on, and scanning them takes a tenth of a
+    # short run. Freezing them at the end spares the last scan too.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
     try:
         return kedro_run.callback(**options)  # type: ignore[misc]
     except KeyboardInterrupt:

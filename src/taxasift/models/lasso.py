@@ -11,6 +11,8 @@ from taxasift.models.penalised import Penalised, PenalisedClassifier, WithAlpha,
 from taxasift.splitting import Split
 from taxasift.types import Matrix
 
+_NARROW = 250
+
 
 class L1Penalised(Penalised):
     def _square_size(self, n_samples: int, n_columns: int) -> int:
@@ -30,7 +32,9 @@ class LassoRegressor(RegressorMixin, L1Penalised, WithAlpha):
     def _fit_scaled(self, X: sparse.csr_array, y: np.ndarray, splits: list[Split]) -> None:
         self.alpha_ = self.alpha
         if self.alpha is None and splits:
-            solver = LassoCV(alphas=16, eps=0.01, tol=2e-3, cv=splits).fit(X, y)
+            # A narrow table is solved faster through its Gram matrix, which needs dense input.
+            given = X.toarray() if X.shape[1] <= _NARROW else X
+            solver = LassoCV(alphas=16, eps=0.01, tol=2e-3, cv=splits).fit(given, y)
             self.alpha_ = solver.alpha_
         else:
             if self.alpha is None:

@@ -1,7 +1,7 @@
 """Linear models with an L2 penalty."""
 
 import numpy as np
-from scipy import linalg, sparse
+from scipy import sparse
 from scipy.special import softmax
 from sklearn.base import RegressorMixin
 from sklearn.linear_model import LogisticRegression
@@ -30,7 +30,7 @@ class LinearRegressor(RegressorMixin, WithAlpha):
             centre, mean = coordinates[train].mean(axis=0), y[train].mean()
             centred = coordinates[train] - centre
             products = centred.T @ centred + alpha * np.eye(len(centre))
-            weights = linalg.solve(products, centred.T @ (y[train] - mean), assume_a="pos")
+            weights = np.linalg.solve(products, centred.T @ (y[train] - mean))
             return np.square((coordinates[test] - centre) @ weights + mean - y[test]).sum()
 
         self.alpha_ = self.alpha

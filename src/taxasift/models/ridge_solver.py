@@ -65,8 +65,8 @@ def fit_ridges(
             penalised.flat[:: len(used) + 1] += penalty
         else:
             penalised = system + penalty * norm
-        # The transpose is the same matrix in LAPACK's order, which spares a copy.
-        factor = linalg.cho_factor(penalised.T, lower=True, overwrite_a=True, check_finite=False)
+        # Unlike SciPy's, NumPy's factorisation releases the GIL. Transposes are in LAPACK's order.
+        factor = (np.linalg.cholesky(penalised.T).T, False)
         weights = np.zeros((len(landmarks), outputs.shape[1]))
         weights[used] = linalg.cho_solve(factor, right, check_finite=False)
         ridges.append(Ridge(weights, mean))

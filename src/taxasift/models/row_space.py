@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
-from scipy import linalg, sparse
+from scipy import sparse
 
 from taxasift.kernels import inner_products
 
@@ -36,7 +36,7 @@ class RowSpace:
         else:
             centred = X.toarray() - mean
             products = centred.T @ centred
-        variances, axes = linalg.eigh(products, driver="evd")
+        variances, axes = np.linalg.eigh(products)
         kept = variances > _NOISE * max(variances[-1], 1e-300)
         if not kept.any():
             return cls(X[:0], mean, np.zeros((X.shape[1], 1))), np.zeros((X.shape[0], 1))
