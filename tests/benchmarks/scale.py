@@ -50,7 +50,7 @@ CASES = {
     "mlrepo_hmp": partial(real, "mlrepo_hmp", "habitat"),
     "bog_lakes": partial(real, "bog_lakes", "temperature"),
 }
-WITH_ONE_WORKER_TOO = ("tenfold_taxa", "bog_lakes")
+WITH_ONE_WORKER_TOO = ("tenfold_taxa", "australia_shape", "bog_lakes")
 
 
 def main(arguments=()):

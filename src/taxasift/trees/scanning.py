@@ -103,6 +103,7 @@ def _gini_gains(
     for label in range(by_class.shape[1]):
         node_squares += by_class[0, label] * by_class[0, label]
         by_class[2, label] = -1
+    node_purity = node_squares / total
     inside = squares = cross = 0
     previous = -1
     for i in range(size):
@@ -119,8 +120,9 @@ def _gini_gains(
         squares = (squares & same_side) + weight * (2 * before + weight)
         cross = (cross & same_side) + weight * by_class[0, label]
         outside = total - inside
-        purity = squares / inside + (node_squares - 2 * cross + squares) / outside
-        gains[i] = abs(purity - node_squares / total) if inside * outside > 0 else -1.0
+        product = float(inside * outside)
+        purity = float(squares) * outside + float(node_squares - 2 * cross + squares) * inside
+        gains[i] = abs(purity / product - node_purity) if product > 0 else -1.0
 
 
 @inner_kernel

@@ -7,7 +7,7 @@ import numpy as np
 from scipy import sparse
 
 from taxasift.errors import InputError
-from taxasift.trees.entries import COLUMN_SHIFT, MAX_COLUMNS, MAX_ROWS, ROW_BITS, SIDE_SHIFT
+from taxasift.trees.entries import MAX_COLUMNS, MAX_ROWS, ROW_BITS, ROW_MASK, SIDE_SHIFT, kernel
 from taxasift.types import Matrix
 
 # Sorting in pieces bounds the temporary arrays and keeps them in the processor's cache.
@@ -42,29 +42,59 @@ class SortedColumns:
                 f"Trees take up to {MAX_ROWS:,} samples, {MAX_COLUMNS:,} taxa and "
                 f"{_MAX_ENTRIES:,} stored values, not {n_rows:,} x {n_columns:,} with {X.size:,}."
             )
-        if sparse.issparse(X):
-            X = sparse.csc_array(X)
         width = int(np.clip(_ENTRIES_PER_PIECE * n_columns / (X.size + 1), 1, _COLUMNS_PER_PIECE))
-        pieces = [_sort(X[:, first : first + width], first) for first in range(0, n_columns, width)]
-        entries, sizes, values = (np.concatenate(part) for part in zip(*pieces, strict=True))
-        return cls(n_rows, entries, values, np.append(0, np.cumsum(sizes)))
+        X = _single_precision_columns(X)
+        origins = X.indptr.astype(np.int64)
+        entries, values = np.empty(X.nnz, np.int64), np.empty(X.nnz, np.float32)
+        for first in range(0, n_columns, width):
+            bounds = origins[first : first + width + 1]
+            piece = slice(bounds[0], bounds[-1])
+            _sort(X.data[piece], X.indices[piece], bounds, first, entries[piece], values[piece])
+        return cls(n_rows, entries, values, origins)
 
 
-def _sort(piece: Matrix, first_column: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    piece = sparse.csc_array(piece.astype(np.float32))
-    piece.sum_duplicates()
-    piece.eliminate_zeros()
-    sizes = np.diff(piece.indptr).astype(np.int64)
-    columns = np.repeat(np.arange(len(sizes)), sizes)
+def _single_precision_columns(X: Matrix) -> sparse.csc_array:
+    if not sparse.issparse(X):
+        # Straight from a dense table, SciPy would build 64-bit coordinates for every value.
+        columns = np.ascontiguousarray(X.T, dtype=np.float32)
+        is_stored = columns != 0
+        rows = np.broadcast_to(np.arange(len(X), dtype=np.int32), columns.shape)[is_stored]
+        origins = np.append(0, is_stored.sum(axis=1).cumsum()).astype(np.int32)
+        return sparse.csc_array((columns[is_stored], rows, origins), X.shape)
+    X = sparse.csc_array(X, copy=X.format == "csc")
+    X.sum_duplicates()
+    X.data = X.data.astype(np.float32, copy=False)
+    X.eliminate_zeros()
+    return X
 
+
+def _sort(
+    data: np.ndarray,
+    rows: np.ndarray,
+    bounds: np.ndarray,
+    first_column: int,
+    entries: np.ndarray,
+    values: np.ndarray,
+) -> None:
     # The bits of a float order its magnitudes, so one integer sort by (column, sign, falling
     # magnitude, row) does all the work.
-    bits = piece.data.view(np.uint32).astype(np.int64) ^ _MAGNITUDE
-    keys = np.sort((columns << 32 | bits) << ROW_BITS | piece.indices)
-    levels, rows = np.divmod(keys, 1 << ROW_BITS)
-    values = (levels ^ _MAGNITUDE).astype(np.uint32).view(np.float32)
+    entries[:] = np.repeat(np.arange(len(bounds) - 1) << 32, np.diff(bounds))
+    entries |= data.view(np.uint32) ^ _MAGNITUDE
+    entries <<= ROW_BITS
+    entries |= rows
+    entries.sort()
+    _pack(entries, first_column, values.view(np.uint32))
 
-    new_level = np.diff(levels, prepend=-1) != 0
-    ranks = np.maximum.accumulate(np.arange(len(keys)) * new_level) - piece.indptr[columns]
-    sides = (columns + first_column) << COLUMN_SHIFT | (levels >> 31 & 1) << SIDE_SHIFT
-    return sides | ranks << ROW_BITS | rows, sizes, values
+
+@kernel
+def _pack(keys: np.ndarray, first_column: int, value_bits: np.ndarray) -> None:
+    """Turn sorted keys into entries, in place."""
+    previous, start, rank = -1, 0, 0
+    for i in range(len(keys)):
+        level = keys[i] >> ROW_BITS
+        start = start if level >> 32 == previous >> 32 else i
+        rank = rank if level == previous else i - start
+        previous = level
+        value_bits[i] = level ^ _MAGNITUDE
+        side = (level >> 31) + 2 * first_column
+        keys[i] = side << SIDE_SHIFT | rank << ROW_BITS | keys[i] & ROW_MASK
