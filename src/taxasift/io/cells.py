@@ -36,9 +36,8 @@ class Cells:
     separator: str = ""
 
     def rows(self, rows: Any) -> Self:
-        return replace(
-            self, codes=self.codes[rows], lines=self.lines[rows], lengths=self.lengths[rows]
-        )
+        codes = _row_range(self.codes, rows) if isinstance(rows, slice) else self.codes[rows]
+        return replace(self, codes=codes, lines=self.lines[rows], lengths=self.lengths[rows])
 
     def columns(self, columns: Any) -> Self:
         return replace(self, codes=self.codes[:, columns])
@@ -74,6 +73,15 @@ class Cells:
 
     def column(self, position: int) -> pa.Array:
         return self.texts.take(self.codes[:, [position]].toarray().ravel())
+
+
+def _row_range(codes: sparse.csr_array, rows: slice) -> sparse.csr_array:
+    """A view, where SciPy would copy the whole sheet to cut off its header."""
+    start, stop, _ = rows.indices(codes.shape[0])
+    starts = codes.indptr[start : stop + 1]
+    cells = slice(starts[0], starts[-1])
+    parts = (codes.data[cells], codes.indices[cells], starts - starts[0])
+    return sparse.csr_array(parts, (stop - start, codes.shape[1]))
 
 
 def trimmed(texts: pa.Array) -> pa.Array:

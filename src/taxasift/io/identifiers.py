@@ -73,7 +73,7 @@ def match_ids(wanted: Iterable[str], offered: Iterable[str]) -> np.ndarray:
 
 
 def refuse_duplicates(ids: pd.Index, kind: str, file: object, fix: str) -> None:
-    if len(ids.unique()) < len(ids):
+    if not ids.is_unique:
         repeated = ids[ids.duplicated()].unique()
         raise InputError(
             f"{file} repeats {len(repeated)} of its {kind} IDs: {quote_some(repeated)}. {fix}"
