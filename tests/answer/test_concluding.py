@@ -22,7 +22,7 @@ def test_the_answer_recommends_the_best_pooled_score_and_finds_the_planted_taxa(
     run = run_grid(PAIR, tmp_path, **GRID)
     answer, model = run.conclude()
     verdict, taxa = answer.verdict, answer.taxa.set_index("taxon")
-    by_selector = run.trials.predictions.groupby("selector")
+    by_selector = run.trials.predictions.groupby("selector")[["observed", "predicted"]]
     pooled = by_selector.apply(lambda rows: r2_score(rows["observed"], rows["predicted"]))
     assert verdict.recommended and verdict.best[1] == pooled.idxmax()
     assert verdict.low < verdict.estimate <= verdict.naive == pytest.approx(pooled.max())
