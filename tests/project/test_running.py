@@ -91,3 +91,8 @@ def test_a_pair_without_a_successful_cell_fails_the_run_until_the_cause_is_gone(
     finished.run(*arguments)
     assert (finished.table("scores")["status"] == "ok").all()
     assert finished.table("summary")["estimate"].notna().all()
+
+
+def test_a_run_from_a_subfolder_is_as_quiet(finished):
+    output = Workspace(finished.root / "notebooks").start().communicate()[0]
+    assert "Recommended" in output and "Loading data" not in output

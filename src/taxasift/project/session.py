@@ -1,6 +1,9 @@
 """The session, which runs one study at a time in a workspace and skips what is up to date."""
 
+import logging
+import os
 from collections.abc import Collection, Iterable
+from pathlib import Path
 from typing import Any
 
 from kedro.framework.project import pipelines
@@ -16,6 +19,9 @@ _NODE_FILTERS = ("node_names", "from_nodes", "to_nodes")
 
 class StudySession(KedroSession):
     def run(self, *arguments: Any, **options: Any) -> dict[str, Any]:
+        # Kedro finds conf/logging.yml only from the top of a workspace.
+        if "KEDRO_LOGGING_CONFIG" not in os.environ and not Path("conf/logging.yml").exists():
+            logging.getLogger("kedro").setLevel(logging.CRITICAL)
         runner = options.get("runner")
         if runner is not None and (type(runner) is not SequentialRunner or runner._is_async):
             raise InputError(
