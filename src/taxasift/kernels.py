@@ -8,6 +8,7 @@ from typing import Literal, TypeAlias
 import numpy as np
 from scipy import sparse
 
+from taxasift.matrices import per_entry
 from taxasift.types import Matrix
 
 View: TypeAlias = Literal["relative", "hellinger", "log", "presence"]
@@ -25,7 +26,7 @@ def view_of(X: Matrix, totals: np.ndarray, view: View) -> sparse.csr_array:
     """One view of non-negative abundances, given each sample's total over all taxa."""
     viewed = sparse.csr_array(X, dtype=np.float64, copy=True)
     viewed.eliminate_zeros()
-    shares = viewed.data / np.repeat(totals, np.diff(viewed.indptr))
+    shares = viewed.data / per_entry(viewed, totals)
     if view == "relative":
         viewed.data = shares
     elif view == "hellinger":

@@ -27,10 +27,8 @@ def measure_agreement(selections: Selections) -> tuple[pd.DataFrame, pd.DataFram
     }
     stability = []
     for (transform, selector), folds in chosen.items():
-        distinct, compact = np.unique(np.concatenate(folds), return_inverse=True)
-        renumbered = np.split(compact, np.cumsum([len(fold) for fold in folds])[:-1])
-        n_features = max(n_available[transform], len(distinct))
-        stability.append((transform, selector, nogueira(renumbered, n_features)))
+        n_features = max(n_available[transform], len(np.unique(np.concatenate(folds))))
+        stability.append((transform, selector, nogueira(folds, n_features)))
 
     overlaps = []
     for first, second in combinations(chosen, 2):

@@ -7,13 +7,14 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from taxasift.curation.filters import LEAST_SHARE_OF_DEPTH
 from taxasift.errors import InputError, quote_some
+from taxasift.kernels import view_of
 from taxasift.pair import Pair
 from taxasift.storage.digests import digest
 from taxasift.table import CountTable
 
 _LEAST_KNOWN_SHARE = 0.05
-_LEAST_SHARE_OF_DEPTH = 0.01
 # A sample that keeps its ID when it is processed anew still shares this much with its old self.
 _SAME_SAMPLE_OVERLAP = 0.9
 
@@ -64,7 +65,7 @@ class Aligned:
         if self.pair.scale != "reads" or self.table.scale() != "reads":
             return self.totals > 0
         depths = self.pair.totals
-        return self.totals >= min(_LEAST_SHARE_OF_DEPTH * np.median(depths), depths.min())
+        return self.totals >= min(LEAST_SHARE_OF_DEPTH * np.median(depths), depths.min())
 
     def was_trained_on(self) -> np.ndarray:
         """Judged by content, since IDs such as S1 recur between cohorts."""
@@ -96,9 +97,7 @@ def _covered_share(pair: Pair, positions: np.ndarray) -> float:
 
 
 def _proportions(counts: sparse.csr_array) -> sparse.csr_array:
-    shares = counts.sorted_indices()
-    shares.data = shares.data / np.repeat(counts.sum(axis=1), np.diff(counts.indptr))
-    return shares
+    return view_of(counts, counts.sum(axis=1), "relative").sorted_indices()
 
 
 def _row_digests(shares: sparse.csr_array) -> list[str]:

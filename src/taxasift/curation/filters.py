@@ -11,6 +11,9 @@ from taxasift.curation.values import is_among, metadata_column
 from taxasift.errors import InputError, suggest
 from taxasift.io.identifiers import match_ids
 
+# Without `min_reads`, a sample needs this share of the median depth.
+LEAST_SHARE_OF_DEPTH = 0.01
+
 
 def apply_filters(book: Bookkeeper, rules: SampleRules) -> None:
     community = book.community
@@ -55,5 +58,7 @@ def _drop_shallow(book: Bookkeeper, min_reads: float | None) -> None:
         if min_reads:
             book.notes.append("`min_reads` was left out, because the table holds proportions.")
     elif book.kept.any():
-        least = 0.01 * np.median(totals[book.kept]) if min_reads is None else min_reads
+        least = (
+            LEAST_SHARE_OF_DEPTH * np.median(totals[book.kept]) if min_reads is None else min_reads
+        )
         book.drop(totals < least, f"fewer than {np.ceil(least):,.0f} reads")

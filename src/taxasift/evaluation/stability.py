@@ -14,9 +14,11 @@ def nogueira(selections: list[np.ndarray], n_features: int) -> float:
     chosen = np.concatenate(selections).astype(np.intp)
     if len(chosen) in (0, n_selections * n_features):
         return np.nan
-    frequency = np.bincount(chosen, minlength=n_features) / n_selections
-    variance = np.mean(frequency * (1 - frequency)) * n_selections / (n_selections - 1)
-    return float(1 - variance / (frequency.mean() * (1 - frequency.mean())))
+    frequency = np.unique(chosen, return_counts=True)[1] / n_selections
+    # Features that were never chosen add nothing to either sum, so positions may be any numbers.
+    variance = frequency @ (1 - frequency) / n_features * n_selections / (n_selections - 1)
+    share = frequency.sum() / n_features
+    return float(1 - variance / (share * (1 - share)))
 
 
 def overlap(a: np.ndarray, b: np.ndarray) -> float:

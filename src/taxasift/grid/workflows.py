@@ -36,7 +36,8 @@ def runnable_selections(
     pair: Pair, plan: SelectionPlan
 ) -> tuple[dict[tuple[str, str], Selection], list[tuple[str, ...]]]:
     """The selections by name, and rows of transform, selector, model and reason for the rest."""
-    selections, left_out = {}, []
+    selections = {}
+    left_out: list[tuple[str, ...]] = []
     for transform_name, transform in plan.transforms[pair.task].items():
         chain = build(transform)
         if reason := chain.unsuitable(pair.scale, list(pair.table.taxonomy.columns)):
@@ -51,7 +52,7 @@ def runnable_selections(
                 )
             else:
                 selections[transform_name, name] = Selection(transform, selector)
-    return selections, list(left_out)
+    return selections, left_out
 
 
 def runnable_workflows(
@@ -66,7 +67,7 @@ def runnable_workflows(
         transform, chain = selection.transform, build(selection.transform)
         for name, recipe in model_plan.models[pair.task].items():
             model, seen, reason = build(recipe), transform, None
-            if model is None or _tag(model, "estimator_type") == _OTHER_TYPE[pair.task]:
+            if model is None or get_tags(model).estimator_type == _OTHER_TYPE[pair.task]:
                 left_out.append((ANY, ANY, name, f"{name} cannot do {pair.task}"))
                 continue
             if not getattr(model, "takes_counts", False):
@@ -106,12 +107,8 @@ def _check_class_weights(pair: Pair, recipes: dict[str, Recipe]) -> None:
                 )
 
 
-def _tag(estimator: Any, name: str) -> Any:
-    return getattr(get_tags(estimator), name)
-
-
 def _needs_positive(estimator: Any, chain: Any, name: str) -> str | None:
-    if chain.may_be_negative and _tag(estimator, "input_tags").positive_only:
+    if chain.may_be_negative and get_tags(estimator).input_tags.positive_only:
         return f"{name} cannot take negative values"
     return None
 

@@ -5,10 +5,10 @@ from scipy import sparse
 from sklearn.utils.extmath import row_norms
 
 from taxasift.kernels import squared_distances, typical_distance
+from taxasift.matrices import per_entry
 from taxasift.models.members import Lesson, Samples
 from taxasift.models.ridge_solver import draw_landmarks, fit_ridges, wide_kernel
 from taxasift.transforms.base import with_values
-from taxasift.transforms.entries import per_entry
 
 PENALTIES = (0.02, 0.1, 0.5, 2.5)
 

@@ -4,6 +4,11 @@ from typing import Any
 
 from kedro.framework.context import KedroContext
 from kedro.framework.project import pipelines
+from kedro.pipeline import Pipeline
+
+
+def all_nodes() -> Pipeline:
+    return pipelines["__default__"] + pipelines["prediction"]
 
 
 class StudyContext(KedroContext):
@@ -14,6 +19,6 @@ class StudyContext(KedroContext):
 
         catalog = super()._get_catalog(*arguments, **options)
         self.study = self.config_loader.resolved  # type: ignore[attr-defined]
-        self.all_nodes = pipelines["__default__"] + pipelines["prediction"]
+        self.all_nodes = all_nodes()
         self.lineage = Lineage(catalog, self.all_nodes, self.study, self.project_path)
         return catalog

@@ -6,7 +6,7 @@ from typing import Any
 
 from kedro.pipeline import Pipeline
 
-from taxasift.datasets import FilesDataset, Origin, Source, StageDataset
+from taxasift.datasets import Origin, Source, StageDataset
 from taxasift.errors import InputError
 from taxasift.project.pairs import ResolvedStudy
 from taxasift.storage.digests import code_version, digest
@@ -73,8 +73,6 @@ class Lineage:
             dataset = self._catalog.get(name)
             if name not in self._inputs or getattr(dataset, "is_pinned", False):
                 is_current = True
-            elif isinstance(dataset, FilesDataset):
-                is_current = False
             else:
                 # A node runs if any of its outputs is wanting, and then saves them all anew.
                 outputs = map(self._catalog.get, self._outputs[name])

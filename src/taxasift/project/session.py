@@ -12,6 +12,7 @@ from kedro.pipeline import Pipeline
 from kedro.runner import SequentialRunner
 
 from taxasift.errors import InputError, suggest
+from taxasift.project.context import all_nodes
 from taxasift.workspace.locking import workspace_lock
 
 _NODE_FILTERS = ("node_names", "from_nodes", "to_nodes")
@@ -44,7 +45,7 @@ class StudySession(KedroSession):
 
 def _check_selection(options: dict[str, Any]) -> None:
     """Refuse a mistyped name with its nearest spelling, where Kedro would give a traceback."""
-    everything = pipelines["__default__"] + pipelines["prediction"]
+    everything = all_nodes()
     nodes = [node.name for node in everything.nodes]
     namespaces = {prefix for node in everything.nodes for prefix in node.namespace_prefixes}
     _check_names("pipeline", options.get("pipeline_names"), pipelines)

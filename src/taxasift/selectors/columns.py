@@ -4,8 +4,8 @@ import numpy as np
 from numba import njit
 from scipy import sparse
 
-from taxasift.matrices import dense
-from taxasift.transforms.entries import compress_rows, tidy
+from taxasift.matrices import compress_rows, dense
+from taxasift.transforms.entries import tidy
 from taxasift.types import Matrix
 
 

@@ -7,10 +7,10 @@ from scipy.special import digamma
 from sklearn.utils import check_random_state
 
 from taxasift.constraints import COUNT
+from taxasift.matrices import per_entry
 from taxasift.selectors.base import Ranking, TaxonSelector, Training, best_first
 from taxasift.selectors.neighbours import NeighbourCounter
 from taxasift.selectors.ranks import column_blocks
-from taxasift.transforms.entries import per_entry
 
 _JITTER = 1e-10
 # Classes lie this far apart, so that all neighbours are of the sample's own class. Kraskov's

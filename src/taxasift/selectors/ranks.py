@@ -6,7 +6,8 @@ from itertools import pairwise
 import numpy as np
 from scipy import sparse
 
-from taxasift.transforms.entries import by_column, compress_rows, per_entry
+from taxasift.matrices import compress_rows, per_entry
+from taxasift.transforms.entries import by_column
 from taxasift.types import Matrix
 
 # Small enough for the processor's cache, and so for memory too.

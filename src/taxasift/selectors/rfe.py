@@ -10,9 +10,9 @@ from sklearn.utils._param_validation import HasMethods, Interval, RealNotInt
 
 from taxasift.constraints import COUNT
 from taxasift.fitting import fit_with_context
-from taxasift.models import MODELS
 from taxasift.models.forest import Forest
 from taxasift.selectors.base import Ranking, TaxonSelector, Training, best_first
+from taxasift.selectors.importances import forest_for
 from taxasift.trees import SortedColumns
 
 Importances = Callable[[np.ndarray], np.ndarray]
@@ -59,7 +59,7 @@ class RFE(TaxonSelector):
     def _rank(self, training: Training) -> Ranking:
         model = self.estimator
         if model is None:
-            model = MODELS["random_forest"][training.task](random_state=self.random_state)
+            model = forest_for(training.task, random_state=self.random_state)
         by_forest = isinstance(model, Forest) and not getattr(model, "class_weight", None)
         importances = (_forest_importances if by_forest else _refitted_importances)(model, training)
 

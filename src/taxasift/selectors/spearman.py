@@ -4,10 +4,10 @@ import numpy as np
 from scipy import sparse
 from scipy.stats import rankdata
 
+from taxasift.matrices import per_entry
 from taxasift.selectors.base import Ranking, TaxonSelector, Training
 from taxasift.selectors.columns import correlations
 from taxasift.selectors.ranks import column_blocks, stored_ranks
-from taxasift.transforms.entries import per_entry
 
 
 class Spearman(TaxonSelector):

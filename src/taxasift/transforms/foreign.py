@@ -41,15 +41,14 @@ class Foreign(TableTransform):
     def fit_transform(self, X: Matrix, y: Any = None, totals: Any = None) -> Matrix:
         X, totals = self._checked(X, totals, reset=True)
         self.transformer_ = clone(self.transformer)
-        # Copies, because some transformers work in place and other threads read the same table.
-        fit_with_context(self.transformer_, X.copy(), y, totals=totals)
+        fit_with_context(self.transformer_, X, y, totals=totals)
         output = self._apply(X, totals)
         self.n_outputs_ = output.shape[1]
         return output
 
     def _apply(self, X: Matrix, totals: np.ndarray) -> Matrix:
         output = call_with_context(
-            self.transformer_.transform, as_accepted(self.transformer_, X.copy()), totals=totals
+            self.transformer_.transform, as_accepted(self.transformer_, X), totals=totals
         )
         return tidy(check_array(output, accept_sparse="csr", dtype=np.float64))
 

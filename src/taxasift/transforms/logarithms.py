@@ -7,8 +7,9 @@ import numpy as np
 from scipy import sparse
 from sklearn.utils._param_validation import Interval
 
+from taxasift.matrices import per_entry
 from taxasift.transforms.base import TableTransform, with_values
-from taxasift.transforms.entries import per_entry, whole_numbers
+from taxasift.transforms.entries import whole_numbers
 from taxasift.types import Matrix
 
 

@@ -12,8 +12,8 @@ from numba import njit
 from scipy import sparse
 
 from taxasift.errors import InputError
-from taxasift.matrices import dense
-from taxasift.transforms.entries import by_column, per_entry
+from taxasift.matrices import dense, per_entry
+from taxasift.transforms.entries import by_column
 from taxasift.types import Matrix
 
 # One samples x samples matrix then takes 3.2 GB.

@@ -4,8 +4,8 @@ import numpy as np
 from scipy import sparse
 
 from taxasift.errors import InputError
+from taxasift.matrices import per_entry
 from taxasift.transforms.base import TableTransform, with_values
-from taxasift.transforms.entries import per_entry
 from taxasift.types import Matrix
 
 

@@ -7,6 +7,7 @@ import numpy as np
 from scipy import sparse
 
 from taxasift.errors import InputError
+from taxasift.matrices import compress_rows
 from taxasift.trees.entries import MAX_COLUMNS, MAX_ROWS, ROW_BITS, ROW_MASK, SIDE_SHIFT, kernel
 from taxasift.types import Matrix
 
@@ -55,12 +56,7 @@ class SortedColumns:
 
 def _single_precision_columns(X: Matrix) -> sparse.csc_array:
     if not sparse.issparse(X):
-        # Straight from a dense table, SciPy would build 64-bit coordinates for every value.
-        columns = np.ascontiguousarray(X.T, dtype=np.float32)
-        is_stored = columns != 0
-        rows = np.broadcast_to(np.arange(len(X), dtype=np.int32), columns.shape)[is_stored]
-        origins = np.append(0, is_stored.sum(axis=1).cumsum()).astype(np.int32)
-        return sparse.csc_array((columns[is_stored], rows, origins), X.shape)
+        return compress_rows(np.ascontiguousarray(X.T, dtype=np.float32)).T
     X = sparse.csc_array(X, copy=X.format == "csc")
     X.sum_duplicates()
     X.data = X.data.astype(np.float32, copy=False)
