@@ -3,6 +3,8 @@
 import numpy as np
 from scipy import sparse
 
+from taxasift.matrices import per_entry
+
 
 def bray_curtis(shares: sparse.csr_array, landmarks: np.ndarray) -> np.ndarray:
     """Dissimilarities of all rows, which sum to one, to the landmark rows."""
@@ -12,7 +14,7 @@ def bray_curtis(shares: sparse.csr_array, landmarks: np.ndarray) -> np.ndarray:
         entries = slice(shares.indptr[row], shares.indptr[row + 1])
         # Only the taxa that the landmark holds can be shared.
         held = by_taxon[:, shares.indices[entries]]
-        own = np.repeat(shares.data[entries], np.diff(held.indptr))
+        own = per_entry(held, shares.data[entries])
         held.data = np.minimum(held.data, own, out=own)
         shared[at] = held @ np.ones(held.shape[1])
     return np.clip(1 - shared.T, 0, 1).round(12)

@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 from scipy import sparse
 
-from taxasift.matrices import dense
+from taxasift.matrices import dense, per_entry
 from taxasift.types import Matrix, Task
 
 _MOST_SHUFFLES = 5
@@ -75,6 +75,6 @@ def _replaced(X: Matrix, columns: np.ndarray, values: np.ndarray) -> Matrix:
     if not sparse.issparse(X):
         X[np.arange(len(columns)), columns] = values
         return X
-    X.data[X.indices == np.repeat(columns, np.diff(X.indptr))] = 0
+    X.data[X.indices == per_entry(X, columns)] = 0
     bounds = np.arange(len(columns) + 1, dtype=X.indptr.dtype)
     return X + sparse.csr_array((values, columns.astype(bounds.dtype), bounds), shape=X.shape)

@@ -55,6 +55,6 @@ def count(n: int, one: str, many: str = "") -> str:
     return f"{n:,} {one if n == 1 else many or one + 's'}"
 
 
-def listing(words: Iterable[object], last: str = "and") -> str:
+def listing(words: Iterable[object]) -> str:
     *most, final = map(str, words)
-    return f"{', '.join(most)} {last} {final}" if most else final
+    return f"{', '.join(most)} and {final}" if most else final
