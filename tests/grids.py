@@ -2,14 +2,14 @@
 
 from dataclasses import dataclass, replace
 
-from taxasift.config.grid import Grid, Methods
-from taxasift.config.study import Compute
-from taxasift.config.validation import Validation
 from taxasift.grid.cells import CellCache
 from taxasift.grid.plans import plan_grid
 from taxasift.grid.splits import make_splits
 from taxasift.pipelines.feature_selection.nodes import select_taxa
 from taxasift.pipelines.modelling.nodes import fit_models, recommend_workflow
+from taxasift.spec.grid import Grid, Methods
+from taxasift.spec.study import Compute
+from taxasift.spec.validation import Validation
 
 
 @dataclass

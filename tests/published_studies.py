@@ -5,9 +5,10 @@ from pathlib import Path
 
 import yaml
 
-from taxasift.config.sources import SampleRules, Sources, Target
 from taxasift.curation import curate
 from taxasift.io import read_community
+from taxasift.spec.sources import Sources
+from taxasift.spec.targets import SampleRules, Target
 from tests.real_data import DATA
 
 STUDIES = yaml.safe_load(Path(__file__).with_suffix(".yml").read_text("utf-8"))["datasets"]

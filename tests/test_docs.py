@@ -6,10 +6,10 @@ from pathlib import Path
 import pytest
 import yaml
 
-from taxasift.config import grid, sources, study
-from taxasift.config.section import Section
 from taxasift.grid.recipes import BUILT_IN
 from taxasift.project.pairs import resolve_study
+from taxasift.spec import grid, sources, study
+from taxasift.spec.section import Section
 
 ROOT = Path(__file__).parents[1]
 PAGES = {path: path.read_text("utf-8") for path in [ROOT / "README.md", *ROOT.glob("docs/*.md")]}

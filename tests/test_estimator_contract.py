@@ -13,8 +13,8 @@ from sklearn.utils import get_tags
 from sklearn.utils.estimator_checks import estimator_checks_generator
 
 from taxasift.errors import InputError
-from taxasift.fitting import is_ours
-from taxasift.matrices import dense
+from taxasift.estimators.fitting import is_ours
+from taxasift.matrices.entries import dense
 from taxasift.models import MODELS
 from taxasift.selectors import MRMR, SELECTORS, Chain, FTest
 from taxasift.simulation import simulate

@@ -9,9 +9,8 @@ PACKAGE = Path(taxasift.__file__).parent
 
 # A module or package may import only those listed before it.
 SCIENCE = """
-    errors types constraints terminal matrices splitting table kernels fitting storage pair
-    simulation config io curation trees transforms models selectors evaluation grid answer report
-    workspace
+    errors matrices storage tasks data simulation spec validation estimators io curation trees
+    transforms models selectors engine evaluation grid answer report workspace
 """.split()  # noqa: SIM905
 KEDRO_LAYER = ["datasets", "project", "pipelines", "pipeline_registry", "settings", "cli"]
 

@@ -5,8 +5,14 @@ from scipy import sparse
 from scipy.spatial.distance import cdist, pdist
 from sklearn.metrics import pairwise
 
-from taxasift import kernels
-from taxasift.kernels import VIEWS, rbf_kernel, squared_distances, typical_distance, view_of
+from taxasift.matrices import kernels
+from taxasift.matrices.kernels import (
+    VIEWS,
+    rbf_kernel,
+    squared_distances,
+    typical_distance,
+    view_of,
+)
 from taxasift.simulation import simulate
 
 TABLE = simulate(60, 400, depth=500).table
@@ -23,23 +29,23 @@ def test_views_use_the_total_of_the_whole_sample(view, expected):
 
 @pytest.mark.parametrize("view", VIEWS)
 def test_proportions_and_counts_look_alike(view):
-    shares = sparse.csr_array(TABLE.counts / TABLE.totals()[:, None])
+    shares = sparse.csr_array(TABLE.counts / TABLE.totals[:, None])
     before = shares.copy()
-    of_counts = view_of(TABLE.counts, TABLE.totals(), view)
+    of_counts = view_of(TABLE.counts, TABLE.totals, view)
     assert_allclose(view_of(shares, np.ones(60), view).toarray(), of_counts.toarray())
     assert (shares != before).nnz == 0
 
 
 def test_distances_agree_with_scipy_across_blocks(monkeypatch):
     monkeypatch.setattr(kernels, "_DENSE_BLOCK_VALUES", 1000)
-    viewed = view_of(TABLE.counts, TABLE.totals(), "log")
+    viewed = view_of(TABLE.counts, TABLE.totals, "log")
     expected = cdist(viewed.toarray(), viewed.toarray(), "sqeuclidean")
     assert_allclose(squared_distances(viewed), expected)
     assert_allclose(squared_distances(viewed[:1], viewed[1:]), expected[:1, 1:])
 
 
 def test_kernel_agrees_with_scikit_learn():
-    viewed = view_of(TABLE.counts, TABLE.totals(), "hellinger")
+    viewed = view_of(TABLE.counts, TABLE.totals, "hellinger")
     distances = squared_distances(viewed)
     width = typical_distance(distances)
     assert width == pytest.approx(pdist(viewed.toarray(), "sqeuclidean").mean())

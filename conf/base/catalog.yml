@@ -22,7 +22,7 @@ cells:
 "{dataset}.{target}.curated":
   type: taxasift.datasets.StageDataset
   filepath: data/03_primary/{dataset}/{target}/curated
-  holds: taxasift.pair.Pair
+  holds: taxasift.data.pair.Pair
   shows: describe
   metadata: {kedro-viz: {layer: curated}}
 

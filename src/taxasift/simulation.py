@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from taxasift.pair import Pair
-from taxasift.table import CountTable
-from taxasift.types import Task
+from taxasift.data.pair import Pair
+from taxasift.data.table import CountTable
+from taxasift.tasks.names import TaskName
 
 
 @dataclass(frozen=True)
@@ -19,7 +19,7 @@ class Simulation:
     metadata: pd.DataFrame
     planted: dict[str, list[str]]
 
-    def pair(self, task: Task, *, grouped: bool = False) -> Pair:
+    def pair(self, task: TaskName, *, grouped: bool = False) -> Pair:
         """The table with `ph` (regression) or `status` (classification), uncurated."""
         target = "ph" if task == "regression" else "status"
         y, classes = self.metadata[target].to_numpy(), []
@@ -27,7 +27,7 @@ class Simulation:
             names, y = np.unique(y.astype(str), return_inverse=True)
             classes = names.tolist()
         groups = self.metadata["subject"].to_numpy(str) if grouped else None
-        totals = self.table.totals()
+        totals = self.table.totals
         return Pair("simulated", target, task, self.table, totals, "reads", y, classes, groups)
 
 

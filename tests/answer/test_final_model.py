@@ -20,7 +20,7 @@ def trained(folder, task="regression", log=False, **grid):
     pair = SIMULATION.pair(task)
     table = TABLE.take_samples(np.arange(100))
     y = np.exp(pair.y[:100]) if log else pair.y[:100]
-    pair = replace(pair, table=table, totals=table.totals(), y=y, log_target=log)
+    pair = replace(pair, table=table, totals=table.totals, y=y, log_target=log)
     grid = {"selectors": ["f_test"], "sizes": [30], "models": ["gradient_boosting"]} | grid
     return run_grid(pair, folder, **grid).conclude()[1]
 

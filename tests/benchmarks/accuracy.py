@@ -8,14 +8,14 @@ from argparse import ArgumentParser
 import numpy as np
 from scipy.stats import gmean
 
-from taxasift.config.sources import Target
 from taxasift.curation import curate
+from taxasift.estimators.fitting import as_accepted, call_with_context, fit_with_context
 from taxasift.evaluation.metrics import METRICS, score
-from taxasift.fitting import as_accepted, call_with_context, fit_with_context
-from taxasift.matrices import varying_columns
+from taxasift.matrices.entries import varying_columns
 from taxasift.models import MODELS
 from taxasift.selectors.rfe import RFE
-from taxasift.splitting import k_fold
+from taxasift.spec.targets import Target
+from taxasift.validation.folds import k_fold
 from tests.benchmarks.timing import print_header, print_row
 from tests.published_studies import load_community, load_pair
 

@@ -15,7 +15,7 @@ from taxasift.evaluation.false_discoveries import q_values
 from taxasift.evaluation.metrics import score
 from taxasift.evaluation.permutation import permutation_p_value
 from taxasift.evaluation.recommendation import recommend
-from taxasift.kernels import view_of
+from taxasift.matrices.kernels import view_of
 from taxasift.models import ForestRegressor
 from tests.benchmarks.timing import print_header, print_row
 from tests.evaluation.studies import DESIGNS, TASKS, draw_study, records_of, splits_of

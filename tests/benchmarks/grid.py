@@ -20,11 +20,11 @@ from joblib import Parallel, delayed
 from sklearn import ensemble, feature_selection, linear_model, svm
 from sklearn.metrics import r2_score
 
-from taxasift.config.validation import Validation
-from taxasift.fitting import with_short_indices
+from taxasift.estimators.fitting import with_short_indices
 from taxasift.grid.engine import default_workers
 from taxasift.grid.splits import make_splits
-from taxasift.matrices import varying_columns
+from taxasift.matrices.entries import varying_columns
+from taxasift.spec.validation import Validation
 from tests.benchmarks.runs import new_workspace, published_block, timed_run
 from tests.benchmarks.timing import one_core_seconds, print_header, print_row
 from tests.published_studies import load_pair

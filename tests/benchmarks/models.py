@@ -14,10 +14,10 @@ from sklearn.multiclass import OneVsRestClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
-from taxasift.matrices import varying_columns
+from taxasift.matrices.entries import varying_columns
 from taxasift.models import MODELS
-from taxasift.splitting import k_fold
 from taxasift.transforms import Relative
+from taxasift.validation.folds import k_fold
 from tests.benchmarks.timing import print_header, print_row
 from tests.benchmarks.trees import measure
 from tests.published_studies import load_pair

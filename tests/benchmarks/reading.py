@@ -13,8 +13,8 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from taxasift.config.sources import Sources
 from taxasift.io.reading import read_community
+from taxasift.spec.sources import Sources
 from tests.benchmarks.timing import print_header, print_row
 from tests.published_studies import sources_of
 from tests.real_data import DATA

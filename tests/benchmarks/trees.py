@@ -16,12 +16,12 @@ from scipy import sparse
 from sklearn import ensemble
 
 from taxasift import models
+from taxasift.estimators.fitting import with_short_indices
 from taxasift.evaluation.metrics import METRICS, score
-from taxasift.fitting import with_short_indices
-from taxasift.matrices import dense, varying_columns
+from taxasift.matrices.entries import dense, varying_columns
 from taxasift.simulation import simulate
-from taxasift.splitting import k_fold
 from taxasift.transforms import CLR
+from taxasift.validation.folds import k_fold
 from tests.benchmarks.timing import one_core_seconds, print_header, print_row
 from tests.published_studies import load_pair
 

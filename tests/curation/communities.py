@@ -1,15 +1,17 @@
 """Small communities for the curation tests."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
 from scipy import sparse
 
-from taxasift.config.sources import Target
 from taxasift.curation import curate
+from taxasift.data.table import CountTable
 from taxasift.errors import InputError
 from taxasift.io import Community
-from taxasift.table import CountTable
+from taxasift.spec.targets import Target
 
 
 def table_of(counts):
@@ -23,8 +25,8 @@ def community_of(counts=None, scale="reads", **columns):
     metadata = pd.DataFrame({name: list(map(str, values)) for name, values in columns.items()})
     if counts is None:
         counts = np.random.default_rng(0).integers(50, 500, (len(metadata), 4))
-    table = table_of(counts)
-    return Community(table, metadata.set_axis(table.samples[: len(metadata)]), scale)
+    table = replace(table_of(counts), scale=scale)
+    return Community(table, metadata.set_axis(table.samples[: len(metadata)]))
 
 
 def curated(community, folds=2, time=None, **target):

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from pydantic import ValidationError
 
-from taxasift.config.sources import Target
+from taxasift.spec.targets import Target
 from tests.curation.communities import community_of, curated, dropped, refusal
 
 

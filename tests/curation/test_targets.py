@@ -2,11 +2,11 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from taxasift.config.sources import Target
 from taxasift.curation import infer_task, observed_values
 from taxasift.curation.dates import as_quantities
 from taxasift.curation.values import without_missing
 from taxasift.errors import InputError
+from taxasift.spec.targets import Target
 from tests.curation.communities import community_of, curated, dropped, labels, refusal
 
 

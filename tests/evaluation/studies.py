@@ -7,11 +7,11 @@ import numpy as np
 from scipy import sparse
 from scipy.signal import lfilter
 
+from taxasift.data.pair import Pair
 from taxasift.evaluation.held_out import HeldOut
 from taxasift.evaluation.units import independent_units
-from taxasift.pair import Pair
 from taxasift.simulation import simulate
-from taxasift.splitting import k_fold
+from taxasift.validation.folds import k_fold
 
 # Samples per subject, and the share of the target's variance that lies between subjects.
 DESIGNS = {
@@ -76,24 +76,24 @@ def draw_study(
     abundance = pool[rows] * np.exp(log_change)
     depths = (3000 * rng.lognormal(sigma=0.5, size=len(rows))).astype(int)
     counts = rng.multinomial(depths, abundance / abundance.sum(axis=1, keepdims=True))
-    table = replace(table.take_samples(rows), counts=sparse.csr_array(counts, dtype=float))
+    table = replace(
+        table.take_samples(rows), counts=sparse.csr_array(counts, dtype=float), totals=None
+    )
 
     def pair_of(kept):
         part = table.take_samples(kept)
         classes = ["control", "case"] if task == "classification" else []
         groups = subject[kept].astype(str) if size > 1 else None
         times = kept.astype(float) if design == "time series" else None
-        return Pair(
-            design, task, task, part, part.totals(), "reads", y[kept], classes, groups, times
-        )
+        return Pair(design, task, task, part, part.totals, "reads", y[kept], classes, groups, times)
 
     fresh = np.flatnonzero(~np.isin(subject, subject[:n_samples]))
     return Study(pair_of(np.arange(n_samples)), pair_of(fresh), planted if effect else planted[:0])
 
 
 def with_counts(pair, counts, **changes):
-    table = replace(pair.table, counts=sparse.csr_array(counts, dtype=float))
-    return replace(pair, table=table, totals=table.totals(), **changes)
+    table = replace(pair.table, counts=sparse.csr_array(counts, dtype=float), totals=None)
+    return replace(pair, table=table, totals=table.totals, **changes)
 
 
 def as_proportions(pair):

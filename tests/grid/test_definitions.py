@@ -1,11 +1,11 @@
 import pytest
 
-from taxasift.config.grid import Grid, Methods
 from taxasift.errors import InputError
 from taxasift.grid.definitions import recipe_for
 from taxasift.grid.plans import plan_grid
 from taxasift.grid.recipes import build
 from taxasift.simulation import simulate
+from taxasift.spec.grid import Grid, Methods
 from tests.grids import run_grid
 
 

@@ -46,8 +46,8 @@ def test_changing_test_samples_changes_nothing_learned(grid, task, tmp_path):
     counts, y = pair.table.counts.toarray(), pair.y.copy()
     counts[altered] = np.random.default_rng(0).poisson(500, (len(altered), 80))
     y[test] = 1 - y[test]
-    table = replace(pair.table, counts=sparse.csr_array(counts))
-    other = run.on(replace(pair, table=table, totals=table.totals(), y=y))
+    table = replace(pair.table, counts=sparse.csr_array(counts), totals=None)
+    other = run.on(replace(pair, table=table, totals=table.totals, y=y))
 
     assert not run.trials.is_provisional, set(run.trials.scores["status"])
     pd.testing.assert_frame_equal(run.selections.features, other.selections.features)

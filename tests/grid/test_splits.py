@@ -5,10 +5,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from taxasift.config.validation import Validation
 from taxasift.errors import InputError
 from taxasift.grid.splits import make_splits
 from taxasift.simulation import simulate
+from taxasift.spec.validation import Validation
 
 SIMULATION = simulate(60, 30, samples_per_subject=3, n_classes=3)
 SCHEMES = [{"folds": 4, "repeats": 2}, {"folds": "leave_one_group_out"}, {"holdout": 0.3}]

@@ -2,11 +2,11 @@ from dataclasses import replace
 
 import pytest
 
-from taxasift.config.grid import Grid, Methods
 from taxasift.errors import InputError
 from taxasift.grid.plans import plan_grid
 from taxasift.grid.workflows import runnable_workflows
 from taxasift.simulation import simulate
+from taxasift.spec.grid import Grid, Methods
 
 SIMULATION = simulate(20, 40)
 METHODS = Methods(transforms={"species": {"use": "aggregate", "rank": "species"}})

@@ -8,9 +8,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from taxasift.config.sources import Sources
 from taxasift.errors import InputError
 from taxasift.io import read_community
+from taxasift.spec.sources import Sources
 
 SAMPLES = ["S1", "S2", "S3"]
 TAXA = ["ant", "bee", "cat", "dog"]

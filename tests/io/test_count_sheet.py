@@ -147,7 +147,7 @@ def test_spellings_of_a_count(tmp_path, text, file):
     ],
 )
 def test_scale(tmp_path, first, second, scale):
-    assert read(tmp_path, f"id,a,b\nS1,{first}\nS2,{second}\n").scale == scale
+    assert read(tmp_path, f"id,a,b\nS1,{first}\nS2,{second}\n").table.scale == scale
 
 
 def test_a_variable_in_the_table_is_never_a_taxon(tmp_path):
@@ -168,7 +168,7 @@ def test_variables_beside_taxa_with_usual_names_need_no_listing(tmp_path):
     text = "sample,dx,age,Otu1,Otu2,Otu3,Other\nA,ill,50,1,2,3,4\nB,well,60,4,5,6,7\n"
     community = read(tmp_path, text, None)
     assert community.metadata.columns.tolist() == ["dx", "age"]
-    assert community.table.totals().tolist() == [10, 22]
+    assert community.table.totals.tolist() == [10, 22]
 
 
 def test_metadata_rows_above_the_counts(tmp_path):
@@ -176,7 +176,7 @@ def test_metadata_rows_above_the_counts(tmp_path):
     text += "k__A,1,2,3\nk__B,4,5,6\nk__C,0,0,1\nk__D,1,0,0\n"
     community = read(tmp_path, text, None, file={"id_column": ["study", "sampleID"]})
     assert community.metadata["age"].to_dict() == {"a;1": "30", "a;2": "nd", "b;1": "50"}
-    np.testing.assert_array_equal(community.table.totals(), [6, 7, 10])
+    np.testing.assert_array_equal(community.table.totals, [6, 7, 10])
 
 
 def test_a_taxon_named_like_a_variable_is_one_only_if_it_has_its_values(tmp_path):

@@ -6,8 +6,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from taxasift.config.sources import SourceFile
 from taxasift.io import delimited
+from taxasift.spec.sources import SourceFile
 from tests.io.files import COLUMNS, METADATA, ROWS, assert_clean, read, refusal
 
 CELLS = st.sampled_from(["0", "0", "0", "", "0.0", "00", "10"]) | st.text('0a,;"é#', max_size=4)

@@ -7,10 +7,10 @@ from http.server import HTTPServer, SimpleHTTPRequestHandler
 import pooch
 import pytest
 
-from taxasift.config.sources import Sources
 from taxasift.errors import InputError
 from taxasift.io import download, read_community, source_files
-from taxasift.io.published import PUBLISHED, PinnedFile, Recipe
+from taxasift.io.published import PUBLISHED, PinnedFile, PublishedDataset
+from taxasift.spec.sources import Sources
 from tests.io.files import COLUMNS, TAXA
 
 TABLE = COLUMNS.replace("id", "otu").encode()
@@ -24,7 +24,7 @@ def served(tmp_path, monkeypatch):
     path.parent.mkdir(parents=True)
     path.write_bytes(TABLE)
     pinned = PinnedFile("tiny/table.csv", "commit", path.name, hashlib.sha256(TABLE).hexdigest())
-    monkeypatch.setitem(PUBLISHED, "tiny", Recipe("A test table", pinned))
+    monkeypatch.setitem(PUBLISHED, "tiny", PublishedDataset("A test table", pinned))
     monkeypatch.delenv("TAXASIFT_DATA", raising=False)
     monkeypatch.setenv("no_proxy", "127.0.0.1")
     monkeypatch.setattr(pooch, "os_cache", lambda name: tmp_path / "cache")

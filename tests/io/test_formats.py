@@ -69,7 +69,7 @@ FORMATS = {
 def test_every_format_gives_the_same_table(tmp_path, name):
     community = read(tmp_path, FORMATS.get(name, SHARED), name=name)
     files.assert_clean(community)
-    assert community.scale == "reads"
+    assert community.table.scale == "reads"
     assert community.table.counts.has_canonical_format
     assert community.table.counts.dtype == float
     assert sorted(path.name for path in tmp_path.iterdir()) == sorted([name, "m.csv"])

@@ -1,9 +1,9 @@
 import pytest
 
-from taxasift.config.sources import Sources
 from taxasift.errors import InputError
 from taxasift.io import source_files
 from taxasift.io.identifiers import find_name, match_ids
+from taxasift.spec.sources import Sources
 from tests.io.files import METADATA, ROWS, assert_clean, read, refusal, write
 
 

@@ -23,7 +23,7 @@ def test_numbers_on_both_sides_need_a_hint(tmp_path):
     assert "samples_in" in refusal(tmp_path, square("", "123", "123"), metadata)
     for corner, file in (("#OTU ID", {}), ("", {"samples_in": "columns"})):
         community = read(tmp_path, square(corner, "123", "123"), metadata, file=file)
-        assert community.table.totals().tolist() == [3, 15, 27]
+        assert community.table.totals.tolist() == [3, 15, 27]
 
 
 def test_no_overlap_shows_both_sides(tmp_path):

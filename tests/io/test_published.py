@@ -5,9 +5,9 @@ import sys
 import numpy as np
 import pytest
 
-from taxasift.config.sources import Sources
 from taxasift.io import read_community
 from taxasift.io.published import PUBLISHED
+from taxasift.spec.sources import Sources
 from tests.published_studies import STUDIES, load_community, load_pair, sources_of
 from tests.real_data import DATA, needs_real_data
 
@@ -17,7 +17,7 @@ def described():
 
 
 def test_checking_a_study_loads_no_heavy_library():
-    code = "import sys, taxasift.io.published, taxasift.config.sources; print(*sys.modules)"
+    code = "import sys, taxasift.io.published, taxasift.spec.sources; print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, check=True).stdout
     assert not {b"pandas", b"numpy", b"pooch"} & set(loaded.split())
 
@@ -46,9 +46,9 @@ def test_every_dataset_has_its_published_size(name):
     n_samples, n_taxa = community.table.counts.shape
     n_other_ranks = sum(kind == "taxon" for kind, _, _ in community.left_out)
     assert (n_samples, n_taxa + n_other_ranks) == (measured["samples"], measured["features"])
-    assert (community.scale == "reads") == measured["integer"]
+    assert (community.table.scale == "reads") == measured["integer"]
     if not n_other_ranks:
-        depths = np.quantile(community.table.totals(), [0, 0.5, 1])
+        depths = np.quantile(community.table.totals, [0, 0.5, 1])
         np.testing.assert_allclose(depths, measured["row_sum_min_median_max"], atol=0.01)
     for target in STUDIES[name]["targets"]:
         assert len(load_pair(name, target).y) >= 16

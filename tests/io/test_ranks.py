@@ -39,7 +39,7 @@ def test_the_rank_can_be_chosen_or_taken_from_a_trained_model(tmp_path):
     ids=["Kraken", "species and strains", "unassigned below a phylum", "collapsed by QIIME"],
 )
 def test_each_read_counts_once(tmp_path, rows, totals):
-    assert read(tmp_path, "taxon,S1,S2\n" + rows).table.totals().tolist() == totals
+    assert read(tmp_path, "taxon,S1,S2\n" + rows).table.totals.tolist() == totals
 
 
 @pytest.mark.parametrize(

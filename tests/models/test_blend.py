@@ -21,7 +21,7 @@ from taxasift.models.member_weights import learn_weights
 from taxasift.models.members import Lesson, Samples
 from taxasift.models.tree_member import TreeMember
 from taxasift.simulation import simulate
-from taxasift.splitting import k_fold
+from taxasift.validation.folds import k_fold
 
 COMMUNITY = simulate(500, 200, depth=2000, effect=0.6, plant_in_top=40)
 X = COMMUNITY.table.counts.toarray()

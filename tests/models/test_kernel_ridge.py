@@ -12,7 +12,7 @@ from taxasift.models.kernel_members import CommunityRidge, FocusedRidge
 from taxasift.models.members import Lesson, Samples
 from taxasift.models.ridge_solver import fit_ridges
 from taxasift.simulation import simulate
-from taxasift.splitting import k_fold
+from taxasift.validation.folds import k_fold
 
 PAIR = simulate(140, 200, depth=2000, plant_in_top=40).pair("regression")
 X, Y = PAIR.table.counts.toarray(), PAIR.y

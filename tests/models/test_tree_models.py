@@ -4,8 +4,8 @@ from sklearn import ensemble
 from sklearn.metrics import r2_score, roc_auc_score
 
 from taxasift import models
-from taxasift.matrices import dense
-from taxasift.splitting import k_fold
+from taxasift.matrices.entries import dense
+from taxasift.validation.folds import k_fold
 from tests.published_studies import load_pair
 from tests.real_data import needs_real_data
 

@@ -8,7 +8,6 @@ from xml.etree import ElementTree
 import pandas as pd
 
 from taxasift.answer.results import PairResults
-from taxasift.config.study import Compute, Report
 from taxasift.grid.cells import CellCache
 from taxasift.io import Community
 from taxasift.pipelines.data_curation.nodes import curate_pair, diagnose_samples, split_samples
@@ -17,6 +16,7 @@ from taxasift.pipelines.modelling.nodes import fit_models, recommend_workflow, s
 from taxasift.project.pairs import resolve_study
 from taxasift.report import draw_across_pairs, draw_pair, report_files
 from taxasift.simulation import simulate
+from taxasift.spec.study import Compute, Report
 
 CHECKSUMS = {"counts.tsv": "ab" * 32}
 STAGES = ["pair", "ledger", "diagnostics", "splits", "selections", "trials", "answer", "optimism"]
@@ -32,7 +32,7 @@ HOSTILE = [
 
 def community(n_samples=48, n_taxa=80, **options):
     simulation = simulate(n_samples, n_taxa, **{"effect": 1.5} | options)
-    return Community(simulation.table, simulation.metadata.astype(str), "reads")
+    return Community(simulation.table, simulation.metadata.astype(str))
 
 
 def hostile_community():
@@ -48,7 +48,7 @@ def hostile_community():
     metadata = plain.metadata.set_axis(samples)
     metadata["subject"] = renamed(metadata["subject"])
     metadata["status"] = [HOSTILE[at] for at in pd.factorize(metadata["status"])[0]]
-    return Community(table, metadata, "reads", HOSTILE)
+    return Community(table, metadata, HOSTILE)
 
 
 def run_pair(folder, data, target, *, dataset="lakes", rules=None, **parameters):

@@ -6,6 +6,7 @@ import pandas as pd
 import pytest
 from scipy import sparse
 
+from taxasift.data.table import CountTable
 from taxasift.report.charts.heat_map import heat_map
 from taxasift.report.charts.taxa import selection_shares
 from tests.report.studies import community, publish, run_pair
@@ -60,9 +61,9 @@ def test_one_fold_a_logged_target_covariates_pooled_taxa_and_a_failure(cells):
 def test_twenty_classes_of_sequences_as_proportions_without_taxonomy(cells):
     data, rng = community(120, n_classes=20, n_planted=40, effect=2), np.random.default_rng(0)
     taxa = pd.Index(sorted("".join(rng.choice(list("ACGT"), 250)) for _ in data.table.taxa))
-    shares = sparse.csr_array(data.table.counts / data.table.totals()[:, None])
-    table = replace(data.table, counts=shares, taxa=taxa, taxonomy=pd.DataFrame(index=taxa))
-    data = replace(data, table=table, scale="proportions")
+    shares = sparse.csr_array(data.table.counts / data.table.totals[:, None])
+    table = CountTable(shares, data.table.samples, taxa, pd.DataFrame(index=taxa))
+    data = replace(data, table=table)
     report = checked(run_pair(cells, data, "status", grid={"models": "random_forest"}))
     assert not re.search("[ACGT]{30}", report.text)
     assert not {"depth", "rarefaction"} & report.figures("lakes.status")

@@ -9,9 +9,9 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from taxasift.config.study import Report
 from taxasift.report import Figures, draw_across_pairs, draw_pair
 from taxasift.report.page import writing
+from taxasift.spec.study import Report
 from taxasift.storage.records import load_record, save_record
 from tests.report.studies import publish, stopped_before
 

@@ -3,10 +3,10 @@
 import numpy as np
 import pytest
 
-from taxasift.config.study import Report
 from taxasift.evaluation.ranking import pairwise_tests
 from taxasift.report import Figures, across_pairs
 from taxasift.report.page.sweep_tables import sweep_tables
+from taxasift.spec.study import Report
 from tests.report.studies import community, publish, run_pair
 
 MEMBERS = ["variance", "f_test", "mrmr"]

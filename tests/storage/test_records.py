@@ -5,8 +5,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from taxasift.data.pair import Pair
 from taxasift.errors import InputError
-from taxasift.pair import Pair
 from taxasift.simulation import simulate
 from taxasift.storage.atomic import replacing
 from taxasift.storage.digests import digest

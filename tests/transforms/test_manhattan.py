@@ -5,7 +5,7 @@ from numpy.testing import assert_allclose
 from scipy import sparse
 from scipy.spatial.distance import cdist
 
-from taxasift.transforms.manhattan import manhattan, weighted_differences
+from taxasift.matrices.manhattan import manhattan, weighted_differences
 from tests.selectors.tables import counts, signed
 
 

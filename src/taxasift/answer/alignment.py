@@ -8,11 +8,11 @@ import pandas as pd
 from scipy import sparse
 
 from taxasift.curation.filters import LEAST_SHARE_OF_DEPTH
+from taxasift.data.pair import Pair
+from taxasift.data.table import CountTable
 from taxasift.errors import InputError, quote_some
-from taxasift.kernels import view_of
-from taxasift.pair import Pair
+from taxasift.matrices.kernels import view_of
 from taxasift.storage.digests import digest
-from taxasift.table import CountTable
 
 _LEAST_KNOWN_SHARE = 0.05
 # A sample that keeps its ID when it is processed anew still shares this much with its old self.
@@ -50,8 +50,8 @@ class Aligned:
         entries = (cells.data[column >= 0], (cells.row[column >= 0], column[column >= 0]))
         counts = sparse.csr_array(entries, shape=(len(table.samples), len(known)))
         totals = counts.sum(axis=1)
-        share = totals / np.maximum(table.totals(), np.finfo(float).tiny)
-        if not share.any() or np.median(share[table.totals() > 0]) < _LEAST_KNOWN_SHARE:
+        share = totals / np.maximum(table.totals, np.finfo(float).tiny)
+        if not share.any() or np.median(share[table.totals > 0]) < _LEAST_KNOWN_SHARE:
             raise InputError(
                 f"the model knows only {np.median(share):.1%} of the reads of a typical new "
                 f"sample. Its taxa are named like {quote_some(pair.table.taxa, 2)}, the new ones "
@@ -62,7 +62,7 @@ class Aligned:
 
     def has_enough_reads(self) -> np.ndarray:
         """By curation's default rule, but never asking for more than a training sample had."""
-        if self.pair.scale != "reads" or self.table.scale() != "reads":
+        if self.pair.scale != "reads" or self.table.scale != "reads":
             return self.totals > 0
         depths = self.pair.totals
         return self.totals >= min(LEAST_SHARE_OF_DEPTH * np.median(depths), depths.min())

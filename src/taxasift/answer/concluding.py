@@ -12,6 +12,7 @@ from taxasift.answer.importances import importances
 from taxasift.answer.leaderboard import rank_workflows
 from taxasift.answer.taxa import list_taxa
 from taxasift.answer.verdict import PREDICTS, SEE_CONTROLS, UNCERTAIN, Verdict, judge
+from taxasift.data.pair import Pair
 from taxasift.evaluation.conformal import conformal_margin
 from taxasift.evaluation.controls import control_scores
 from taxasift.evaluation.held_out import HeldOut
@@ -25,7 +26,6 @@ from taxasift.grid.selections import Selections
 from taxasift.grid.splits import Splits
 from taxasift.grid.trials import Trials
 from taxasift.grid.workflows import WORKFLOW, runnable_selections, runnable_workflows
-from taxasift.pair import Pair
 
 TAXA_COLUMNS = [
     *("taxon", "lineage", "frequency", "importance", "effect", "top_class", "q_value", "confirmed"),

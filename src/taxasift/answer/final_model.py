@@ -11,16 +11,16 @@ from scipy import sparse
 
 from taxasift.answer.alignment import Aligned
 from taxasift.answer.verdict import Verdict
+from taxasift.data.pair import Pair
+from taxasift.data.table import CountTable
 from taxasift.errors import InputError, quote_some
 from taxasift.grid.fitted_model import FittedModel
 from taxasift.grid.folds import take_columns
 from taxasift.grid.splits import Part
 from taxasift.grid.trials import probability_columns
 from taxasift.grid.workflows import Workflow
-from taxasift.pair import Pair
 from taxasift.storage.records import load_record
 from taxasift.storage.versions import current_version
-from taxasift.table import CountTable
 
 INTERVAL_LEVEL = 0.9
 
@@ -103,7 +103,7 @@ class FinalModel:
 
     def _factors_to_training_scale(self, table: CountTable, totals: np.ndarray) -> np.ndarray:
         """What to multiply each sample by, so that the model meets the depths that it knows."""
-        pair, scale = self.fitted.pair, table.scale()
+        pair, scale = self.fitted.pair, table.scale
         is_rarefied = self.fitted.fold.preparation.chain.needs_reads
         if not is_rarefied and self._ignores_scale():
             return np.ones(len(totals))
@@ -114,7 +114,7 @@ class FinalModel:
             )
         if scale == "proportions":
             # One table may hold percentages and the other fractions.
-            power = int(pair.totals.max() > 1.5) - int(table.totals().max() > 1.5)
+            power = int(pair.totals.max() > 1.5) - int(table.totals.max() > 1.5)
             return np.full(len(totals), 100.0**power)
         is_familiar = (totals >= pair.totals.min()) & (totals <= pair.totals.max())
         return np.where(is_familiar | is_rarefied, 1.0, np.median(pair.totals) / totals)

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from taxasift.answer.taxa import rank_of
+from taxasift.data.pair import Pair
 from taxasift.evaluation.importance import held_out_importance
 from taxasift.grid.cells import OK, Cell, Outcome
 from taxasift.grid.choices import Choice
@@ -12,8 +13,7 @@ from taxasift.grid.fitted_model import FittedModel
 from taxasift.grid.folds import take_columns
 from taxasift.grid.splits import Part
 from taxasift.grid.workflows import Workflow
-from taxasift.pair import Pair
-from taxasift.types import Matrix
+from taxasift.matrices.entries import Matrix
 
 # Importance is measured for the leading taxa among those that the model uses.
 _MEASURED = 50

@@ -8,13 +8,17 @@ from taxasift.evaluation.recommendation import Recommendation, recommend
 from taxasift.grid.cells import OK
 from taxasift.grid.trials import TIMINGS
 from taxasift.grid.workflows import WORKFLOW
-from taxasift.types import Task
+from taxasift.tasks.names import TaskName
 
 _FLAGS = ["tied", "fewest_taxa"]
 
 
 def rank_workflows(
-    task: Task, scores: pd.DataFrame, complete: pd.DataFrame, held_out: HeldOut | None, seed: int
+    task: TaskName,
+    scores: pd.DataFrame,
+    complete: pd.DataFrame,
+    held_out: HeldOut | None,
+    seed: int,
 ) -> tuple[pd.DataFrame, Recommendation | None]:
     """Rank the `complete` workflows by pooled score. Those with a failed cell come last."""
     per_fold = scores.assign(

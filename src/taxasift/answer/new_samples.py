@@ -6,12 +6,12 @@ import numpy as np
 import pandas as pd
 
 from taxasift.answer.final_model import FinalModel
-from taxasift.config.sources import Target
 from taxasift.curation import observed_values
+from taxasift.data.pair import Pair
 from taxasift.evaluation.metrics import score
 from taxasift.grid.trials import probability_columns
 from taxasift.io import Community
-from taxasift.pair import Pair
+from taxasift.spec.targets import Target
 
 _NOTABLE_COVERAGE = 0.8
 

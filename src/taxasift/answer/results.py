@@ -5,11 +5,11 @@ from typing import Any
 
 from taxasift.answer.concluding import Answer
 from taxasift.curation import Diagnostics, Ledger
+from taxasift.data.pair import Pair
 from taxasift.grid.optimism import Optimism
 from taxasift.grid.selections import Selections
 from taxasift.grid.splits import Splits
 from taxasift.grid.trials import Trials
-from taxasift.pair import Pair
 
 
 @dataclass(frozen=True)

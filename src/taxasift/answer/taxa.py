@@ -6,14 +6,14 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from taxasift.data.pair import Pair
+from taxasift.data.table import CountTable
 from taxasift.evaluation.association import associate
 from taxasift.evaluation.twins import twin_sets
 from taxasift.grid.folds import prepare_fold
 from taxasift.grid.recipes import Recipe, build
 from taxasift.grid.selections import FIT, Selections
 from taxasift.grid.splits import Part
-from taxasift.pair import Pair
-from taxasift.table import CountTable
 
 # Besides all confirmed taxa, the list holds this many of the most selected, per rank.
 _LISTED = 200

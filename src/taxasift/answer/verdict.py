@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from taxasift.data.pair import Pair
 from taxasift.evaluation.permutation import PermutationTest
 from taxasift.evaluation.recommendation import Recommendation
-from taxasift.pair import Pair
 
 SIGNIFICANCE = 0.05
 PREDICTS, SEE_CONTROLS, UNCERTAIN = "predicts", "see controls", "uncertain"

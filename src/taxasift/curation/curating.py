@@ -5,7 +5,6 @@ from collections import Counter
 import numpy as np
 import pandas as pd
 
-from taxasift.config.sources import Target
 from taxasift.curation.bins import bin_names, binned
 from taxasift.curation.dates import are_dates, as_quantities, as_times
 from taxasift.curation.filters import apply_filters, refuse_absent_values
@@ -19,11 +18,12 @@ from taxasift.curation.values import (
     numeric_share,
     without_missing,
 )
+from taxasift.data.pair import Pair
+from taxasift.data.table import CountTable
 from taxasift.errors import InputError, quote_some
 from taxasift.io.community import Community
-from taxasift.matrices import varying_columns
-from taxasift.pair import Pair
-from taxasift.table import CountTable
+from taxasift.matrices.entries import varying_columns
+from taxasift.spec.targets import Target
 
 
 def curate(
@@ -78,8 +78,8 @@ def _curate(
         target=name,
         task="regression" if classes is None else "classification",
         table=table.take_taxa(varying),
-        totals=table.totals(),
-        scale=community.scale,
+        totals=table.totals,
+        scale=community.table.scale,
         y=values.to_numpy(copy=True) if classes is None else pd.Index(classes).get_indexer(values),
         classes=classes or [],
         groups=None if groups is None else np.array(groups[kept].tolist(), dtype=str),

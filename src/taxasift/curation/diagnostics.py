@@ -7,8 +7,7 @@ import pandas as pd
 from scipy import sparse
 
 from taxasift.curation.ordination import bray_curtis, nmds
-from taxasift.table import CountTable
-from taxasift.types import Scale
+from taxasift.data.table import CountTable, Scale
 
 MOST_LANDMARKS = 200
 MOST_CURVES = 200
@@ -39,7 +38,7 @@ class Diagnostics:
 
 
 def diagnose(table: CountTable, scale: Scale, seed: int) -> Diagnostics:
-    counts, totals = table.counts, table.totals()
+    counts, totals = table.counts, table.totals
     n_samples, n_taxa = counts.shape
     richness = np.diff(counts.indptr)
     filled = np.flatnonzero(totals > 0)

@@ -5,11 +5,11 @@ from collections.abc import Iterable
 import numpy as np
 import pandas as pd
 
-from taxasift.config.sources import SampleRules
 from taxasift.curation.ledger import Bookkeeper
 from taxasift.curation.values import is_among, metadata_column
 from taxasift.errors import InputError, suggest
 from taxasift.io.identifiers import match_ids
+from taxasift.spec.targets import SampleRules
 
 # Without `min_reads`, a sample needs this share of the median depth.
 LEAST_SHARE_OF_DEPTH = 0.01
@@ -52,9 +52,9 @@ def _listed(book: Bookkeeper, ids: list[str], setting: str) -> np.ndarray:
 
 
 def _drop_shallow(book: Bookkeeper, min_reads: float | None) -> None:
-    totals = book.community.table.totals()
+    totals = book.community.table.totals
     book.drop(totals == 0, "empty")
-    if book.community.scale == "proportions":
+    if book.community.table.scale == "proportions":
         if min_reads:
             book.notes.append("`min_reads` was left out, because the table holds proportions.")
     elif book.kept.any():

@@ -4,7 +4,6 @@ import re
 
 import pandas as pd
 
-from taxasift.config.sources import GroupPattern
 from taxasift.curation.dates import are_dates
 from taxasift.curation.ledger import Bookkeeper
 from taxasift.curation.targets import infer_task
@@ -12,6 +11,7 @@ from taxasift.curation.values import as_labels, metadata_column, numeric_share, 
 from taxasift.errors import InputError, quote_some
 from taxasift.io.community import Community
 from taxasift.io.identifiers import parts_of_ids
+from taxasift.spec.targets import GroupPattern
 
 _UNIT = (
     r"u?subj(ect)?|pat(ient)?|pt(?= ?[in])|participant|proband|ind(iv(idual|iduum)?)?"

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy import sparse
 
-from taxasift.matrices import per_entry
+from taxasift.matrices.entries import per_entry
 
 
 def bray_curtis(shares: sparse.csr_array, landmarks: np.ndarray) -> np.ndarray:

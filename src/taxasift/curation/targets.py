@@ -5,7 +5,6 @@ import re
 import numpy as np
 import pandas as pd
 
-from taxasift.config.sources import Target
 from taxasift.curation.bins import binned
 from taxasift.curation.dates import are_dates, as_quantities
 from taxasift.curation.values import (
@@ -19,7 +18,8 @@ from taxasift.curation.values import (
 from taxasift.errors import InputError, quote_some, suggest
 from taxasift.io.community import Community
 from taxasift.io.identifiers import label_key
-from taxasift.types import Task
+from taxasift.spec.targets import Target
+from taxasift.tasks.names import TaskName
 
 _REFERENCE_CLASS = re.compile(
     r"0|-1?|h|hc|no?|false|neg(ative)?|ctrl?|ctl|con|.*controls?|health.*|normal|none|absent"
@@ -27,7 +27,7 @@ _REFERENCE_CLASS = re.compile(
 )
 
 
-def infer_task(values: pd.Series) -> Task:
+def infer_task(values: pd.Series) -> TaskName:
     """Regression for numbers and dates, unless they are two values or a few codes."""
     values = without_missing(
         pd.Series([str(value).strip() for value in values.dropna()], dtype=object)
@@ -40,7 +40,7 @@ def infer_task(values: pd.Series) -> Task:
     return "classification" if are_codes and are_repeated else "regression"
 
 
-def task_of(values: pd.Series, target: Target) -> Task:
+def task_of(values: pd.Series, target: Target) -> TaskName:
     if target.bins is not None:
         return "classification"
     if target.log:

@@ -9,12 +9,12 @@ from typing import Any, Self
 import pandas as pd
 from kedro.io import AbstractDataset, DatasetError
 
-from taxasift.config.sources import Sources
-from taxasift.config.study import Prediction
 from taxasift.datasets.stage import Origin, StageDataset
 from taxasift.errors import InputError
 from taxasift.io import Community, read_community, source_files
 from taxasift.simulation import demo_study
+from taxasift.spec.sources import Sources
+from taxasift.spec.study import Prediction
 from taxasift.storage.digests import code_version, digest, file_digest
 from taxasift.storage.records import read_manifest
 
@@ -51,7 +51,7 @@ class Source(Origin):
             "These data are simulated.",
             *(f"Planted for {name}: {', '.join(taxa)}." for name, taxa in demo.planted.items()),
         ]
-        return Community(demo.table, demo.metadata.astype(str), "reads", notes)
+        return Community(demo.table, demo.metadata.astype(str), notes)
 
 
 class CommunityDataset(StageDataset):

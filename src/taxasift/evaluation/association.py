@@ -4,11 +4,11 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from taxasift.data.pair import Pair
 from taxasift.evaluation.clustered_regression import ClusteredRegression
 from taxasift.evaluation.covariates import covariate_columns
 from taxasift.evaluation.false_discoveries import q_values
 from taxasift.evaluation.units import independent_units, unit_sums
-from taxasift.pair import Pair
 
 FALSE_DISCOVERY_RATE = 0.1
 

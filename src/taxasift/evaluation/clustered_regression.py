@@ -5,7 +5,7 @@ from scipy import linalg, sparse
 from scipy.special import stdtr
 
 from taxasift.evaluation.units import unit_sums
-from taxasift.types import Matrix
+from taxasift.matrices.entries import Matrix
 
 _TINY = 1e-9
 

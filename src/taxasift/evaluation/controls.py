@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from taxasift.data.pair import Pair
 from taxasift.evaluation.covariates import covariate_columns
 from taxasift.evaluation.fixed_ridge import (
     community_kernel,
@@ -17,8 +18,7 @@ from taxasift.evaluation.fixed_ridge import (
 from taxasift.evaluation.held_out import HeldOut
 from taxasift.evaluation.resampling import Jackknife, bundle
 from taxasift.models import ForestClassifier, ForestRegressor
-from taxasift.pair import Pair
-from taxasift.splitting import Split
+from taxasift.validation.folds import Split
 
 _N_TREES = 50
 _LEAF_SIZE = 5

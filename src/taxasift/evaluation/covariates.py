@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from taxasift.pair import Pair
+from taxasift.data.pair import Pair
 
 
 def covariate_columns(pair: Pair) -> np.ndarray:

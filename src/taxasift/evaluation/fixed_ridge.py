@@ -4,7 +4,13 @@ import numpy as np
 from scipy import linalg, sparse
 
 from taxasift.evaluation.units import rows_by_unit
-from taxasift.kernels import VIEWS, rbf_kernel, squared_distances, typical_distance, view_of
+from taxasift.matrices.kernels import (
+    VIEWS,
+    rbf_kernel,
+    squared_distances,
+    typical_distance,
+    view_of,
+)
 
 # Against a kernel whose diagonal is 1.
 _PENALTY = 0.5

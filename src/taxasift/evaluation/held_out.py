@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from taxasift.evaluation.metrics import METRICS, score
-from taxasift.types import Task
+from taxasift.tasks.names import TaskName
 
 
 @dataclass(frozen=True)
@@ -25,7 +25,7 @@ class HeldOut:
         NaN for a model that gives none.
     """
 
-    task: Task
+    task: TaskName
     n_classes: int
     row: np.ndarray
     repeat: np.ndarray

@@ -5,8 +5,8 @@ from collections.abc import Callable
 import numpy as np
 from scipy import sparse
 
-from taxasift.matrices import dense, per_entry
-from taxasift.types import Matrix, Task
+from taxasift.matrices.entries import Matrix, dense, per_entry
+from taxasift.tasks.names import TaskName
 
 _MOST_SHUFFLES = 5
 _VALUES_PER_CALL = 4_000_000
@@ -16,7 +16,7 @@ def held_out_importance(
     predict: Callable[[Matrix, np.ndarray], np.ndarray],
     X_test: Matrix,
     observed: np.ndarray,
-    task: Task,
+    task: TaskName,
     columns: np.ndarray,
     seed: int,
     n_draws: int = 100,

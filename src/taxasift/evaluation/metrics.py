@@ -6,16 +6,16 @@ to those of the whole, so any reweighting of the parts (a bootstrap, a jackknife
 
 import numpy as np
 
-from taxasift.types import Task
+from taxasift.tasks.names import TaskName
 
-METRICS: dict[Task, tuple[str, ...]] = {
+METRICS: dict[TaskName, tuple[str, ...]] = {
     "regression": ("r2", "mae", "mse"),
     "classification": ("f1", "accuracy", "precision", "recall", "auroc"),
 }
 
 
 def score(
-    task: Task,
+    task: TaskName,
     observed: np.ndarray,
     predicted: np.ndarray,
     probabilities: np.ndarray | None = None,
@@ -38,7 +38,7 @@ def score(
 
 
 def tally(
-    task: Task,
+    task: TaskName,
     observed: np.ndarray,
     predicted: np.ndarray,
     n_classes: int,
@@ -58,7 +58,7 @@ def tally(
     return np.concatenate([cells.reshape(n_parts, -1) for cells in sums], axis=1, dtype=float)
 
 
-def from_tallies(task: Task, tallies: np.ndarray) -> dict[str, np.ndarray]:
+def from_tallies(task: TaskName, tallies: np.ndarray) -> dict[str, np.ndarray]:
     """The metrics of each row of tallies (or of a single row)."""
     with np.errstate(divide="ignore", invalid="ignore"):
         if task == "regression":

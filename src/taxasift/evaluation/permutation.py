@@ -6,6 +6,7 @@ import numpy as np
 from scipy import sparse
 from scipy.stats import rankdata
 
+from taxasift.data.pair import Pair
 from taxasift.evaluation import shuffles
 from taxasift.evaluation.fixed_ridge import (
     community_kernel,
@@ -15,9 +16,8 @@ from taxasift.evaluation.fixed_ridge import (
 )
 from taxasift.evaluation.permuted_scores import best_taxon_scores, ridge_scores
 from taxasift.evaluation.units import rows_by_unit
-from taxasift.kernels import view_of
-from taxasift.pair import Pair
-from taxasift.splitting import Split
+from taxasift.matrices.kernels import view_of
+from taxasift.validation.folds import Split
 
 _MOST_SAMPLES = 1000
 _MOST_TAXA = 1000

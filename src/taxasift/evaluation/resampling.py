@@ -7,7 +7,7 @@ from scipy.special import stdtrit
 
 from taxasift.evaluation.held_out import HeldOut
 from taxasift.evaluation.metrics import from_tallies, tally
-from taxasift.types import Task
+from taxasift.tasks.names import TaskName
 
 # Bundles of independent units are independent too, and more than this many add no precision.
 _MOST_BUNDLES = 200
@@ -93,7 +93,7 @@ class Jackknife:
         """Standard errors to either side of a 95% interval; NaN for a single part."""
         return float(stdtrit(self.n_parts - 1, 0.975))
 
-    def intervals(self, task: Task, centres: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    def intervals(self, task: TaskName, centres: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """95% intervals about each workflow's centre, which respect the score's bounds."""
         errors, t = self.standard_errors(), self.t_quantile()
         if task == "regression":

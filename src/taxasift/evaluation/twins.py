@@ -5,7 +5,7 @@ from itertools import pairwise
 import numpy as np
 from scipy import sparse
 
-from taxasift.types import Matrix
+from taxasift.matrices.entries import Matrix
 
 
 def twin_sets(counts: Matrix) -> np.ndarray:

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy import sparse
 
-from taxasift.pair import Pair
+from taxasift.data.pair import Pair
 
 # Few blocks outlast more autocorrelation; this many still leave a test some power.
 _N_BLOCKS = 12

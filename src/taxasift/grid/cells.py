@@ -9,7 +9,7 @@ from typing import Any, TypeAlias
 
 from threadpoolctl import ThreadpoolController
 
-from taxasift.pair import Pair
+from taxasift.data.pair import Pair
 from taxasift.storage.atomic import replacing
 from taxasift.storage.digests import code_version, digest
 

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from dataclasses import dataclass, field, replace
 
+from taxasift.data.pair import Pair
 from taxasift.grid.cells import OK, Cell, Outcome
 from taxasift.grid.costs import cost_of
 from taxasift.grid.engine import Engine
@@ -11,7 +12,6 @@ from taxasift.grid.rankings import AUTO_SIZES, choose_size, rank_taxa
 from taxasift.grid.recipes import ENSEMBLES, KEEP_ALL, Recipe
 from taxasift.grid.splits import Part
 from taxasift.grid.workflows import Selection
-from taxasift.pair import Pair
 from taxasift.storage.digests import digest
 
 KEPT_NOTHING = "the selector kept no taxon"

@@ -9,11 +9,11 @@ from typing import Any
 
 from cachetools import LRUCache
 
+from taxasift.data.pair import Pair
+from taxasift.engine.terminal import say
 from taxasift.errors import InputError
 from taxasift.grid.cells import FAILED, Cell, Outcome
-from taxasift.pair import Pair
 from taxasift.storage.digests import code_version
-from taxasift.terminal import say
 
 _CONNECT_SECONDS = 5
 

@@ -7,7 +7,6 @@ from typing import Any, get_args
 
 from pydantic import TypeAdapter, ValidationError
 
-from taxasift.config.grid import Methods, Size
 from taxasift.errors import InputError, suggest
 from taxasift.grid.recipes import (
     BUILT_IN,
@@ -20,17 +19,18 @@ from taxasift.grid.recipes import (
     class_of,
 )
 from taxasift.selectors import TaxonSelector
+from taxasift.spec.grid import Methods, Size
 from taxasift.storage.digests import digest, file_digest
-from taxasift.types import Task
+from taxasift.tasks.names import TaskName
 
-TASKS: tuple[Task, ...] = get_args(Task)
+TASKS: tuple[TaskName, ...] = get_args(TaskName)
 
 # chi2 gives way to f_test wherever it cannot run.
 DEFAULT_MEMBERS = ("forest_importance", "chi2", "mutual_info", "mrmr", "fcbf", "multisurf")
 _NEEDED_METHOD = {"transforms": "transform", "selectors": "get_support", "models": "predict"}
 
 
-def recipe_for(kind: Kind, name: str, methods: Methods, task: Task) -> Recipe:
+def recipe_for(kind: Kind, name: str, methods: Methods, task: TaskName) -> Recipe:
     """The recipe behind a name. A transform is always a flat chain."""
     place = f"methods.{kind}.{name}" if name in getattr(methods, kind) else f"grid.{kind}"
     try:
@@ -45,7 +45,9 @@ def recipe_for(kind: Kind, name: str, methods: Methods, task: Task) -> Recipe:
     return recipe
 
 
-def _resolve(kind: Kind, given: Any, methods: Methods, task: Task, seen: tuple[str, ...]) -> Recipe:
+def _resolve(
+    kind: Kind, given: Any, methods: Methods, task: TaskName, seen: tuple[str, ...]
+) -> Recipe:
     settings = _for_task({"use": given} if isinstance(given, str) else given, task)
     use = settings.pop("use", CHAIN if "steps" in settings else None)
     defined = getattr(methods, kind)
@@ -78,7 +80,7 @@ def _resolve(kind: Kind, given: Any, methods: Methods, task: Task, seen: tuple[s
     )
 
 
-def _for_task(block: Any, task: Task) -> dict[str, Any]:
+def _for_task(block: Any, task: TaskName) -> dict[str, Any]:
     """A block's settings, with those under `regression:` or `classification:` on top."""
     if not isinstance(block, dict) or not isinstance(block.get(task, {}), dict):
         raise InputError(f"expected a name or a block of settings, not {block!r}.")
@@ -89,7 +91,9 @@ def _for_task(block: Any, task: Task) -> dict[str, Any]:
     return {key: None if value == "None" else value for key, value in settings.items()}
 
 
-def _known_settings(kind: Kind, use: str, task: Task, settings: dict[str, Any]) -> dict[str, Any]:
+def _known_settings(
+    kind: Kind, use: str, task: TaskName, settings: dict[str, Any]
+) -> dict[str, Any]:
     """Refuse unknown settings, and drop those that only the other task's model has."""
     classes = {each: class_of(kind, use, each) for each in TASKS}
     takes = {each: inspect.signature(c).parameters if c else {} for each, c in classes.items()}

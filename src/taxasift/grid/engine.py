@@ -11,12 +11,12 @@ from typing import Any, TypeVar
 
 from joblib import cpu_count
 
-from taxasift.config.study import Compute
+from taxasift.data.pair import Pair
+from taxasift.engine.terminal import progress_bar
 from taxasift.grid.cells import Cell, CellCache, Outcome
 from taxasift.grid.cluster import compute_on_cluster
 from taxasift.grid.costs import LONG
-from taxasift.pair import Pair
-from taxasift.terminal import progress_bar
+from taxasift.spec.study import Compute
 
 Name = TypeVar("Name", bound=Hashable)
 

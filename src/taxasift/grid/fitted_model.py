@@ -5,16 +5,16 @@ from typing import Any, Self
 
 import numpy as np
 
-from taxasift.fitting import as_accepted, call_with_context, fit_with_context
+from taxasift.data.pair import Pair
+from taxasift.estimators.fitting import as_accepted, call_with_context, fit_with_context
 from taxasift.grid.cells import Outcome
 from taxasift.grid.clock import cpu_seconds
 from taxasift.grid.folds import Fold, prepare_fold, take_columns
 from taxasift.grid.recipes import build
 from taxasift.grid.splits import Part
 from taxasift.grid.workflows import Workflow
-from taxasift.pair import Pair
+from taxasift.matrices.entries import Matrix
 from taxasift.storage.digests import seed_from
-from taxasift.types import Matrix
 
 
 @dataclass(frozen=True)

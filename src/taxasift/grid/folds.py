@@ -8,14 +8,13 @@ import pandas as pd
 from cachetools import LRUCache, cached
 from scipy import sparse
 
+from taxasift.data.pair import Pair
 from taxasift.grid.clock import cpu_seconds
 from taxasift.grid.recipes import Recipe, build
 from taxasift.grid.splits import Part
-from taxasift.matrices import varying_columns
-from taxasift.pair import Pair
+from taxasift.matrices.entries import Matrix, varying_columns
 from taxasift.storage.digests import digest
 from taxasift.transforms import TransformChain
-from taxasift.types import Matrix
 
 # However large they are, two folds fit: the one being finished and the one being started.
 _CACHE_BYTES = 512 << 20

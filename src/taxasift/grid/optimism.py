@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
+from taxasift.data.pair import Pair
 from taxasift.evaluation.held_out import pooled_scores
 from taxasift.grid.choices import choose_taxa
 from taxasift.grid.engine import Engine
@@ -15,7 +16,6 @@ from taxasift.grid.plans import ModelPlan, SelectionPlan
 from taxasift.grid.splits import Splits
 from taxasift.grid.trials import Trials, run_trials
 from taxasift.grid.workflows import runnable_selections, runnable_workflows
-from taxasift.pair import Pair
 
 HONEST = "selected inside each fold"
 OPTIMISTIC = "OPTIMISTIC: selected on all samples"

@@ -4,16 +4,16 @@ from collections.abc import Sequence
 
 from pydantic import BaseModel, ConfigDict
 
-from taxasift.config.grid import Grid, Methods
 from taxasift.errors import InputError
 from taxasift.grid.definitions import recipe_for
 from taxasift.grid.recipes import ENSEMBLES, KEEP_ALL, Kind, Recipe
-from taxasift.types import Task
+from taxasift.spec.grid import Grid, Methods
+from taxasift.tasks.names import TaskName
 
 MAX_WORKFLOWS = 5000
 
 # A task that is left to be inferred is only known once the data are read, so plans hold both.
-Recipes = dict[Task, dict[str, Recipe]]
+Recipes = dict[TaskName, dict[str, Recipe]]
 
 
 class SelectionPlan(BaseModel):
@@ -30,7 +30,7 @@ class ModelPlan(BaseModel):
 
 
 def plan_grid(
-    grid: Grid, methods: Methods, tasks: Sequence[Task]
+    grid: Grid, methods: Methods, tasks: Sequence[TaskName]
 ) -> tuple[SelectionPlan, ModelPlan]:
     n_selectors = len(set(grid.selectors)) * max(len(set(grid.sizes)), 1)
     n_workflows = len(set(grid.transforms)) * n_selectors * len(set(grid.models))

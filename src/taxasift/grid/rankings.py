@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from taxasift.data.pair import Pair
 from taxasift.evaluation.metrics import score
 from taxasift.grid.cells import Outcome
 from taxasift.grid.clock import cpu_seconds
@@ -10,7 +11,6 @@ from taxasift.grid.folds import prepare_fold, take_columns
 from taxasift.grid.recipes import Recipe, build, class_of
 from taxasift.grid.splits import Part
 from taxasift.grid.workflows import Selection, Workflow
-from taxasift.pair import Pair
 from taxasift.storage.digests import seed_from
 
 AUTO_SIZES = (10, 25, 50, 100, 200)

@@ -12,8 +12,8 @@ from sklearn.base import TransformerMixin
 from taxasift.errors import InputError
 from taxasift.models import MODELS
 from taxasift.selectors import SELECTORS, Chain, TaxonSelector
+from taxasift.tasks.names import TaskName
 from taxasift.transforms import TRANSFORMS, TransformChain
-from taxasift.types import Task
 
 Kind: TypeAlias = Literal["transforms", "selectors", "models"]
 
@@ -48,7 +48,7 @@ class Recipe(BaseModel):
 
     kind: Kind
     use: str
-    task: Task
+    task: TaskName
     settings: dict[str, Any] = {}
     parts: dict[str, "Recipe"] = {}
     steps: list["Recipe"] = []
@@ -79,7 +79,7 @@ class Recipe(BaseModel):
         return [recipe.use for recipe in self.walk()]
 
 
-def class_of(kind: Kind, use: str, task: Task) -> Any:
+def class_of(kind: Kind, use: str, task: TaskName) -> Any:
     """The class behind a name or an import path; None for a model that cannot do the task."""
     if use == CHAIN:
         return TransformChain if kind == "transforms" else Chain

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from taxasift.config.validation import MAX_FOLDS, Validation
+from taxasift.data.pair import Pair
 from taxasift.errors import InputError
-from taxasift.pair import Pair
-from taxasift.splitting import INNER_FOLDS, Split, assign_folds, k_fold
+from taxasift.spec.validation import MAX_FOLDS, Validation
 from taxasift.storage.digests import seed_from
+from taxasift.validation.folds import INNER_FOLDS, Split, assign_folds, k_fold
 
 TEST, UNUSED = -1, -2
 _FEWEST_TRAINING_SAMPLES = _FEWEST_TEST_SAMPLES = 3

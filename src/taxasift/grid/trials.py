@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from taxasift.data.pair import Pair
 from taxasift.evaluation.held_out import HeldOut
 from taxasift.evaluation.metrics import METRICS, score
 from taxasift.evaluation.units import independent_units
@@ -15,7 +16,6 @@ from taxasift.grid.engine import Engine
 from taxasift.grid.fitted_model import predict_held_out
 from taxasift.grid.splits import Part
 from taxasift.grid.workflows import WORKFLOW, Workflow
-from taxasift.pair import Pair
 
 TIMINGS = ["transform_seconds", "select_seconds", "fit_seconds"]
 

@@ -6,10 +6,10 @@ from typing import Any
 import pandas as pd
 from sklearn.utils import get_tags
 
+from taxasift.data.pair import Pair
 from taxasift.errors import InputError, suggest
 from taxasift.grid.plans import ModelPlan, SelectionPlan
 from taxasift.grid.recipes import ENSEMBLES, KEEP_ALL, Recipe, build, count_steps
-from taxasift.pair import Pair
 from taxasift.transforms import TransformChain
 
 WORKFLOW = ["transform", "selector", "model"]

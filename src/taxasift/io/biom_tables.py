@@ -7,11 +7,11 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from taxasift.config.sources import SourceFile
 from taxasift.io.community import RawTable
 from taxasift.io.files import in_memory
 from taxasift.io.identifiers import as_ids
 from taxasift.io.limits import check_limit
+from taxasift.spec.sources import SourceFile
 
 
 def read_biom(stream: IO[bytes], file: SourceFile) -> RawTable:

@@ -7,8 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from taxasift.table import CountTable
-from taxasift.types import Scale
+from taxasift.data.table import CountTable
 
 
 @dataclass(frozen=True)
@@ -24,13 +23,15 @@ class Community:
         What reading found and did, as sentences for the report.
     left_out : list of [kind, id, reason]
         Samples and taxa that the files hold but `table` does not.
+    checksums : dict
+        The SHA-256 of each file, by name.
     """
 
     table: CountTable
     metadata: pd.DataFrame
-    scale: Scale
     notes: list[str] = field(default_factory=list)
     left_out: list[list[str]] = field(default_factory=list)
+    checksums: dict[str, str] = field(default_factory=dict)
 
 
 @dataclass

@@ -8,12 +8,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from scipy import sparse
 
-from taxasift.config.sources import SourceFile
 from taxasift.errors import InputError, quote_some
 from taxasift.io.cells import Cells
 from taxasift.io.community import Remarks
 from taxasift.io.names import is_empty, matching
 from taxasift.io.numbers import NUMBER, find_decimal, is_number, to_numbers
+from taxasift.spec.sources import SourceFile
 
 
 def is_count(texts: pa.Array) -> np.ndarray:

@@ -5,7 +5,6 @@ from collections.abc import Callable
 import numpy as np
 import pandas as pd
 
-from taxasift.config.sources import SourceFile, Sources
 from taxasift.errors import InputError, quote_some
 from taxasift.io import names as known
 from taxasift.io.cells import Cells
@@ -16,6 +15,7 @@ from taxasift.io.identifiers import find_name, label_key
 from taxasift.io.names import is_empty, is_named, looks_like
 from taxasift.io.orientation import Clues, samples_are_rows
 from taxasift.io.row_names import row_name_columns, row_numbers
+from taxasift.spec.sources import SourceFile, Sources
 
 
 def table_from_sheet(

@@ -15,10 +15,10 @@ import pyarrow.compute as pc
 from scipy import sparse
 from webencodings import Encoding, iter_decode
 
-from taxasift.config.sources import SourceFile
 from taxasift.errors import InputError
 from taxasift.io.cells import Cells, trimmed
 from taxasift.io.limits import LIMITS, check_limit
+from taxasift.spec.sources import SourceFile
 
 BLOCK = 2**20
 _ZERO = re.compile(r' ?("?)(0([.,]0*)?([eE]\+0+)?|NA)?\1')

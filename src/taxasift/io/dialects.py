@@ -6,11 +6,11 @@ from pathlib import PurePath
 import numpy as np
 import pandas as pd
 
-from taxasift.config.sources import SourceFile
 from taxasift.errors import InputError, quote_some, suggest
 from taxasift.io.community import Remarks
 from taxasift.io.header import Sheet
 from taxasift.io.names import RANK_OF_LETTER, is_named
+from taxasift.spec.sources import SourceFile
 
 _MOTHUR_SIZE = "num(otu|asv|phylo(type)?)s"
 

@@ -10,9 +10,9 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path, PurePosixPath
 from typing import IO, Any
 
-from taxasift.config.sources import SourceFile
 from taxasift.errors import InputError, suggest
 from taxasift.io.limits import LIMITS, check_limit
+from taxasift.spec.sources import SourceFile
 
 _FORMATS = {
     ".biom": "BIOM",

@@ -3,7 +3,6 @@
 import re
 from typing import IO
 
-from taxasift.config.sources import SourceFile, Sources
 from taxasift.errors import InputError
 from taxasift.io.biom_tables import read_biom
 from taxasift.io.cells import Cells
@@ -16,6 +15,7 @@ from taxasift.io.header import Sheet, split_header
 from taxasift.io.limits import check_limit
 from taxasift.io.orientation import Clues, samples_are_rows
 from taxasift.io.spreadsheets import read_parquet, read_workbook
+from taxasift.spec.sources import SourceFile, Sources
 
 
 def read_counts(file: SourceFile, sources: Sources, clues: Clues, remarks: Remarks) -> RawTable:

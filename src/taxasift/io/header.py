@@ -5,11 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from taxasift.config.sources import SourceFile
 from taxasift.errors import InputError
 from taxasift.io.cells import Cells
 from taxasift.io.names import ANY_ID, is_empty, is_named, matching
 from taxasift.io.numbers import is_number
+from taxasift.spec.sources import SourceFile
 
 
 @dataclass(frozen=True)

@@ -2,10 +2,10 @@
 
 from pathlib import Path
 
-from taxasift.config.sources import SourceFile, Sources
 from taxasift.errors import InputError, suggest
 from taxasift.io.download import fetch
 from taxasift.io.published import PUBLISHED, PinnedFile
+from taxasift.spec.sources import SourceFile, Sources
 
 
 def source_files(sources: Sources, root: Path) -> list[Path]:

@@ -7,7 +7,6 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from taxasift.config.sources import SourceFile
 from taxasift.errors import InputError, quote_some
 from taxasift.io.community import Remarks
 from taxasift.io.header import Sheet
@@ -15,6 +14,7 @@ from taxasift.io.id_column import best_id_column
 from taxasift.io.identifiers import find_name, label_key, refuse_duplicates
 from taxasift.io.names import ANY_ID, TOTAL, is_empty, is_named
 from taxasift.io.numbers import evident_decimals, find_decimal, plain_spelling
+from taxasift.spec.sources import SourceFile
 
 
 @dataclass(frozen=True)

@@ -7,10 +7,10 @@ from itertools import islice
 import numpy as np
 import pandas as pd
 
-from taxasift.config.sources import SourceFile
 from taxasift.errors import InputError, quote_some
 from taxasift.io.identifiers import loose_name, parts_of_ids, r_name, shared_endings
 from taxasift.io.names import TAXON_LIKE, looks_like
+from taxasift.spec.sources import SourceFile
 
 
 @dataclass(frozen=True)

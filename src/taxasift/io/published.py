@@ -16,7 +16,7 @@ class PinnedFile:
 
 
 @dataclass(frozen=True)
-class Recipe:
+class PublishedDataset:
     citation: str
     counts: PinnedFile
     metadata: tuple[PinnedFile, ...] = ()
@@ -38,7 +38,7 @@ _TARA_TABLES = PinnedFile(
 )
 
 PUBLISHED = {
-    "atl_ocean_transect": Recipe(
+    "atl_ocean_transect": PublishedDataset(
         "Milici et al. 2016, Sci Rep 6:19054, doi:10.1038/srep19054",
         counts=PinnedFile(
             "atl_ocean_transect/otus_train.csv",
@@ -55,7 +55,7 @@ PUBLISHED = {
             ),
         ),
     ),
-    "bog_lakes": Recipe(
+    "bog_lakes": PublishedDataset(
         "Linz et al. 2017, mSphere 2:e00169-17",
         counts=PinnedFile(
             "bog_lakes/otu_table.rda",
@@ -78,7 +78,7 @@ PUBLISHED = {
             "77eded14d48a93cc7b502002164e07c9a367ec85ed1fcfef7b0202d5bff2f243",
         ),
     ),
-    "boso_fish": Recipe(
+    "boso_fish": PublishedDataset(
         "Ushio et al. 2023, eLife 12:RP85795, doi:10.7554/eLife.85795",
         counts=PinnedFile(
             "boso_fish/asv_table.csv",
@@ -102,7 +102,7 @@ PUBLISHED = {
             {"rename": {"scientific_name": "species"}},
         ),
     ),
-    "tara_oceans": Recipe(
+    "tara_oceans": PublishedDataset(
         "Sunagawa et al. 2015, Science 348:1261359",
         counts=PinnedFile(
             "tara_oceans/miTAG.taxonomic.profiles.release.tsv.gz",
@@ -117,7 +117,7 @@ PUBLISHED = {
             ),
         ),
     ),
-    "ports": Recipe(
+    "ports": PublishedDataset(
         "Ghannam et al. 2020, Environ Microbiol 22:3463-3477",
         counts=PinnedFile(
             "ports/pm_counts_noncorvars.rds",
@@ -135,7 +135,7 @@ PUBLISHED = {
             ),
         ),
     ),
-    "hill_burns_pd": Recipe(
+    "hill_burns_pd": PublishedDataset(
         "Hill-Burns et al. 2017, Mov Disord 32:739, doi:10.1002/mds.26942; "
         "Wallen 2021, BMC Bioinformatics 22:265, doi:10.1186/s12859-021-04193-6",
         counts=PinnedFile(
@@ -146,7 +146,7 @@ PUBLISHED = {
         ),
         metadata=(_SRA_RUNS,),
     ),
-    "wallen_pd_dataset2": Recipe(
+    "wallen_pd_dataset2": PublishedDataset(
         "Wallen et al. 2020, npj Parkinsons Dis 6:11; Wallen 2021, BMC Bioinformatics 22:265",
         counts=PinnedFile(
             "wallen_pd_dataset2/phyloseq.rds",
@@ -156,7 +156,7 @@ PUBLISHED = {
         ),
         metadata=(_SRA_RUNS,),
     ),
-    "zeller_crc_16s": Recipe(
+    "zeller_crc_16s": PublishedDataset(
         "Zeller et al. 2014, Mol Syst Biol 10:766, doi:10.15252/msb.20145645",
         counts=PinnedFile(
             "zeller_crc_16s/Zeller2014_CRC.RData",

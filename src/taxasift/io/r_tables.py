@@ -9,13 +9,13 @@ import pyarrow as pa
 from rdata.parser import RObject, RObjectType
 from scipy import sparse
 
-from taxasift.config.sources import SourceFile
 from taxasift.errors import InputError
 from taxasift.io.cells import Cells, cells_from_columns
 from taxasift.io.community import RawTable, Remarks
 from taxasift.io.files import choose_part
 from taxasift.io.identifiers import as_ids, refuse_duplicates
 from taxasift.io.r_objects import attributes, classes, column, parse_objects, strings
+from taxasift.spec.sources import SourceFile
 
 
 def read_r_counts(

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from taxasift.config.sources import SourceFile, Sources
+from taxasift.data.table import CountTable
 from taxasift.errors import InputError, quote_some
 from taxasift.io.community import Community, RawTable, Remarks
 from taxasift.io.formats import read_counts, read_sheet
@@ -20,7 +20,7 @@ from taxasift.io.published_metadata import TIDYING
 from taxasift.io.stacked_ranks import one_rank
 from taxasift.io.taxonomy import joined_taxonomy, taxonomy_of
 from taxasift.io.totals import without_totals
-from taxasift.table import CountTable
+from taxasift.spec.sources import SourceFile, Sources
 
 
 def read_community(sources: Sources, root: Path, known_taxa: pd.Index | None = None) -> Community:
@@ -54,13 +54,13 @@ def read_community(sources: Sources, root: Path, known_taxa: pd.Index | None = N
         sheet = read_sheet(sources.taxonomy, "tax_table", remarks)
         taxonomy = joined_taxonomy(table.taxa.index, sheet, sources.taxonomy, remarks)
     result = _sorted_table(table.counts, samples, taxonomy)
-    scale = result.scale()
+    scale = result.scale
     if scale != "reads":
         remarks.notes.append(
             f"The table holds {scale}, not whole reads, so whatever needs whole reads is left out."
         )
     left_out = sorted(map(list, set(map(tuple, remarks.left_out))))
-    return Community(result, metadata, scale, remarks.notes, left_out)
+    return Community(result, metadata, remarks.notes, left_out)
 
 
 def _clues(sheets: list[MetadataSheet], known_taxa: pd.Index | None, pattern: str | None) -> Clues:

@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from taxasift.config.sources import SourceFile
 from taxasift.errors import InputError
 from taxasift.io.header import Sheet
 from taxasift.io.identifiers import find_name
 from taxasift.io.names import ANY_ID, TAXONOMY, is_named, matching
 from taxasift.io.orientation import Clues
+from taxasift.spec.sources import SourceFile
 
 
 def row_name_columns(

@@ -9,11 +9,11 @@ import numpy as np
 import pyarrow as pa
 from scipy import sparse
 
-from taxasift.config.sources import SourceFile
 from taxasift.io.cells import Cells, cells_from_columns, trimmed
 from taxasift.io.community import Remarks
 from taxasift.io.files import choose_part
 from taxasift.io.limits import check_limit
+from taxasift.spec.sources import SourceFile
 
 # How sheets are named, by phyloseq's words for their roles. The first that fits counts.
 _SHEET_ROLES = {

@@ -6,13 +6,13 @@ from functools import lru_cache
 import numpy as np
 import pandas as pd
 
-from taxasift.config.sources import SourceFile
 from taxasift.errors import InputError, quote_some
 from taxasift.io import names as known
 from taxasift.io.community import Remarks
 from taxasift.io.header import Sheet
 from taxasift.io.identifiers import find_name, match_ids, refuse_duplicates
 from taxasift.io.names import RANK_OF_LETTER, RANKS, is_named, looks_like
+from taxasift.spec.sources import SourceFile
 
 _BY_POSITION = ("kingdom", "phylum", "class", "order", "family", "genus", "species", "strain")
 _PREFIX = re.compile(r"(?:([a-zA-Z])__|([dkpcofgs]):|sk__|D_\d+__|__)")

@@ -16,14 +16,14 @@ from taxasift.models.lasso import LassoClassifier, LassoRegressor
 from taxasift.models.linear import LinearClassifier, LinearRegressor
 from taxasift.models.mlp import MLPClassifier, MLPRegressor
 from taxasift.models.svm import SVMClassifier, SVMRegressor
-from taxasift.types import Task
+from taxasift.tasks.names import TaskName
 
 
-def _both(regressor: type, classifier: type) -> dict[Task, type]:
+def _both(regressor: type, classifier: type) -> dict[TaskName, type]:
     return {"regression": regressor, "classification": classifier}
 
 
-MODELS: dict[str, dict[Task, type]] = {
+MODELS: dict[str, dict[TaskName, type]] = {
     "random_forest": _both(ForestRegressor, ForestClassifier),
     "extra_trees": _both(ExtraTreesRegressor, ExtraTreesClassifier),
     "gradient_boosting": _both(GradientBoostingRegressor, GradientBoostingClassifier),

@@ -6,10 +6,10 @@ import numpy as np
 from scipy.special import softmax
 from sklearn.base import RegressorMixin
 
-from taxasift.constraints import CLASS_WEIGHT, COUNT, LEARNING_RATE
+from taxasift.estimators.constraints import CLASS_WEIGHT, COUNT, LEARNING_RATE
+from taxasift.matrices.entries import Matrix
 from taxasift.models.base import Model, MostProbableClass, shares
 from taxasift.trees import Grower, SortedColumns, Trees
-from taxasift.types import Matrix
 
 
 class AdaBoost(Model):

@@ -3,7 +3,7 @@
 from math import ceil, sqrt
 from typing import Any, ClassVar
 
-from taxasift.constraints import COUNT
+from taxasift.estimators.constraints import COUNT
 from taxasift.models.forest import (
     ExtraTreesClassifier,
     ExtraTreesRegressor,

@@ -8,11 +8,11 @@ import numpy as np
 from sklearn.base import RegressorMixin
 from sklearn.utils._param_validation import Interval, RealNotInt, StrOptions
 
-from taxasift.constraints import CLASS_WEIGHT, COUNT
+from taxasift.estimators.constraints import CLASS_WEIGHT, COUNT
+from taxasift.matrices.entries import Matrix
 from taxasift.models.base import Model, MostProbableClass, shares
 from taxasift.trees import Grower, SortedColumns, Trees
 from taxasift.trees.replaying import NO_GUIDE, Guide
-from taxasift.types import Matrix
 
 TREE_LIMITS = {
     "n_estimators": [COUNT],

@@ -8,11 +8,11 @@ from scipy.special import softmax
 from sklearn.base import RegressorMixin
 from sklearn.utils._param_validation import Interval
 
-from taxasift.constraints import CLASS_WEIGHT, LEARNING_RATE
+from taxasift.estimators.constraints import CLASS_WEIGHT, LEARNING_RATE
+from taxasift.matrices.entries import Matrix
 from taxasift.models.base import Model, MostProbableClass, shares
 from taxasift.models.forest import TREE_LIMITS
 from taxasift.trees import Grower, SortedColumns, Trees
-from taxasift.types import Matrix
 
 
 class GradientBoosting(Model):

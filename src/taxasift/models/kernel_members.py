@@ -4,8 +4,8 @@ import numpy as np
 from scipy import sparse
 from sklearn.utils.extmath import row_norms
 
-from taxasift.kernels import squared_distances, typical_distance
-from taxasift.matrices import per_entry
+from taxasift.matrices.entries import per_entry
+from taxasift.matrices.kernels import squared_distances, typical_distance
 from taxasift.models.members import Lesson, Samples
 from taxasift.models.ridge_solver import draw_landmarks, fit_ridges, wide_kernel
 from taxasift.transforms.base import with_values

@@ -6,10 +6,10 @@ from scipy.special import expit
 from sklearn.base import RegressorMixin
 from sklearn.linear_model import Lasso, LassoCV
 
+from taxasift.matrices.entries import Matrix
 from taxasift.models.l1_logistic import L1Logistic
 from taxasift.models.penalised import Penalised, PenalisedClassifier, WithAlpha, choose_penalty
-from taxasift.splitting import Split
-from taxasift.types import Matrix
+from taxasift.validation.split import Split
 
 _NARROW = 250
 

@@ -6,10 +6,10 @@ from scipy.special import softmax
 from sklearn.base import RegressorMixin
 from sklearn.linear_model import LogisticRegression
 
+from taxasift.matrices.entries import Matrix
 from taxasift.models.penalised import PenalisedClassifier, WithAlpha, choose_penalty
 from taxasift.models.row_space import RowSpace
-from taxasift.splitting import Split
-from taxasift.types import Matrix
+from taxasift.validation.split import Split
 
 
 class LinearRegressor(RegressorMixin, WithAlpha):

@@ -6,11 +6,10 @@ from typing import Any, Protocol, Self
 import numpy as np
 from scipy import sparse
 
-from taxasift.kernels import View, view_of
-from taxasift.splitting import Split
+from taxasift.matrices.entries import Matrix, refuse_negative, tidy
+from taxasift.matrices.kernels import View, view_of
 from taxasift.transforms.base import sample_totals
-from taxasift.transforms.entries import refuse_negative, tidy
-from taxasift.types import Matrix
+from taxasift.validation.split import Split
 
 
 @dataclass(frozen=True)

@@ -7,11 +7,11 @@ from scipy import sparse
 from sklearn import neural_network
 from sklearn.base import RegressorMixin
 
+from taxasift.matrices.entries import Matrix
 from taxasift.models.base import MostProbableClass
 from taxasift.models.penalised import WithAlpha, choose_penalty
 from taxasift.models.row_space import RowSpace
-from taxasift.splitting import Split
-from taxasift.types import Matrix
+from taxasift.validation.split import Split
 
 _CANDIDATES = (30.0, 3.0, 0.3, 0.03)
 

@@ -11,13 +11,14 @@ from sklearn.base import is_classifier
 from sklearn.utils._param_validation import Interval
 from sklearn.utils.class_weight import compute_sample_weight
 
-from taxasift.constraints import CLASS_WEIGHT
 from taxasift.errors import InputError
-from taxasift.fitting import with_short_indices
+from taxasift.estimators.constraints import CLASS_WEIGHT
+from taxasift.estimators.fitting import with_short_indices
+from taxasift.matrices.entries import Matrix
 from taxasift.models.base import Model, MostProbableClass
 from taxasift.models.scaling import Scaling
-from taxasift.splitting import INNER_FOLDS, Split, k_fold
-from taxasift.types import Matrix
+from taxasift.validation.folds import INNER_FOLDS, k_fold
+from taxasift.validation.split import Split
 
 _LARGEST_SQUARE = 20_000
 
@@ -56,7 +57,7 @@ class Penalised(Model):
         self.seed_ = self._seed()
         splits = k_fold(y, groups, n_folds=INNER_FOLDS, stratify=classifies, seed=self.seed_)
         if classifies:
-            splits = [split for split in splits if len(np.unique(y[split[0]])) > 1]
+            splits = [split for split in splits if len(np.unique(y[split.train])) > 1]
         # The data are checked, and the search would otherwise check them dozens of times more.
         with config_context(assume_finite=True, skip_parameter_validation=True):
             self._fit_scaled(self._scale(X), y, splits)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import linalg
 
-from taxasift.kernels import rbf_kernel
+from taxasift.matrices.kernels import rbf_kernel
 
 # Up to this many samples, each is a landmark and the fit is exact. Above it, Nystroem's
 # approximation keeps time and memory in proportion to the number of samples.

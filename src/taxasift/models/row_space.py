@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 from scipy import sparse
 
-from taxasift.kernels import inner_products
+from taxasift.matrices.kernels import inner_products
 
 # Smaller eigenvalues, relative to the largest, are rounding noise.
 _NOISE = 1e-13

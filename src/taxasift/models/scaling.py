@@ -7,8 +7,7 @@ import numpy as np
 from scipy import sparse
 from sklearn.utils.sparsefuncs import mean_variance_axis
 
-from taxasift.matrices import dense
-from taxasift.types import Matrix
+from taxasift.matrices.entries import Matrix, dense
 
 
 @dataclass(frozen=True)

@@ -7,11 +7,12 @@ from scipy.special import softmax
 from sklearn.base import ClassifierMixin, RegressorMixin, is_classifier
 from sklearn.utils import Tags, check_consistent_length
 
+from taxasift.matrices.entries import Matrix
 from taxasift.models.base import Model
 from taxasift.models.member_weights import learn_weights
 from taxasift.models.members import Lesson, Member, Samples
-from taxasift.splitting import k_fold
-from taxasift.types import Matrix
+from taxasift.validation.folds import k_fold
+from taxasift.validation.split import Split
 
 STACK_FOLDS = 5
 
@@ -51,7 +52,7 @@ class Stack(Model):
         n_groups = len(y) if groups is None else len(np.unique(groups))
         units = groups if n_groups > 1 else None
         splits = k_fold(y, units, n_folds=STACK_FOLDS, stratify=classifies, seed=seed)
-        splits = splits or [(np.arange(1), np.arange(1))]  # a single sample
+        splits = splits or [Split(np.arange(1), np.arange(1))]  # a single sample
         lesson = Lesson(samples, y, outputs, splits, np.random.default_rng(seed))
 
         members = self._members(X.shape[1])

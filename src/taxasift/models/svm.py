@@ -9,10 +9,10 @@ from scipy.special import softmax
 from sklearn.base import RegressorMixin
 from sklearn.svm import SVC, SVR
 
-from taxasift.kernels import rbf_kernel, squared_distances, typical_distance
+from taxasift.matrices.entries import Matrix
+from taxasift.matrices.kernels import rbf_kernel, squared_distances, typical_distance
 from taxasift.models.penalised import Penalised, PenalisedClassifier, choose_penalty
-from taxasift.splitting import Split
-from taxasift.types import Matrix
+from taxasift.validation.split import Split
 
 _CANDIDATES = (0.3, 1.0, 3.0, 10.0, 30.0, 100.0)
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from taxasift.kernels import View
+from taxasift.matrices.kernels import View
 from taxasift.models.forest import Forest
 from taxasift.models.members import Lesson, Samples
 from taxasift.trees import SortedColumns

@@ -9,11 +9,11 @@ from rich.table import Table
 
 from taxasift.answer.concluding import Answer
 from taxasift.answer.verdict import UNCERTAIN
+from taxasift.engine.terminal import console, say
 from taxasift.grid.cells import OK
 from taxasift.grid.workflows import ANY, WORKFLOW
 from taxasift.project.pairs import ResolvedStudy
 from taxasift.report.wording import METRIC_NAMES
-from taxasift.terminal import console, say
 
 _LEADERS = 5
 

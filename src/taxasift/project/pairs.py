@@ -6,13 +6,14 @@ from typing import Any
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
-from taxasift.config.sources import SampleRules, Sources, Target
-from taxasift.config.study import DatasetBlock, Study, describe_fault, parse_study
-from taxasift.config.validation import Validation
 from taxasift.errors import InputError, quote_some
 from taxasift.grid.definitions import TASKS, recipe_for
 from taxasift.grid.plans import ModelPlan, SelectionPlan, plan_grid
 from taxasift.io.published import PUBLISHED
+from taxasift.spec.sources import Sources
+from taxasift.spec.study import DatasetBlock, Study, describe_fault, parse_study
+from taxasift.spec.targets import SampleRules, Target
+from taxasift.spec.validation import Validation
 
 DEMO = "demo"
 _DEMO_BLOCK = {

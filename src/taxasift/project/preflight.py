@@ -5,10 +5,10 @@ from typing import Any
 from kedro.pipeline import Pipeline
 
 from taxasift.datasets import CommunityDataset, StageDataset
+from taxasift.engine.terminal import say
 from taxasift.errors import InputError
 from taxasift.grid.cluster import connect
 from taxasift.project.context import StudyContext
-from taxasift.terminal import say
 from taxasift.workspace.creating import LOCAL_PARAMETERS
 
 # These work with whichever pairs have run.

@@ -3,9 +3,9 @@
 import pandas as pd
 
 from taxasift.answer.results import PairResults
-from taxasift.config.study import Report
 from taxasift.evaluation.ranking import mean_ranks, pairwise_tests
 from taxasift.grid.workflows import WORKFLOW
+from taxasift.spec.study import Report
 
 # The number of tests grows with the square of this.
 MOST_TESTED = 500

@@ -7,7 +7,7 @@ from typing import NamedTuple, Self
 import pandas as pd
 
 from taxasift.answer.results import PairResults
-from taxasift.config.study import Report
+from taxasift.spec.study import Report
 
 
 class Drawing(NamedTuple):

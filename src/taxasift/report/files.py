@@ -1,10 +1,10 @@
 """Everything that a run leaves in its reporting folder."""
 
 from taxasift.answer.results import PairResults
-from taxasift.config.study import Report
 from taxasift.report.figures import Figures
 from taxasift.report.page import ACROSS_PAIRS, write_page
 from taxasift.report.tables import table_files
+from taxasift.spec.study import Report
 
 
 def report_files(

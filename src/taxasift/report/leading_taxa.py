@@ -5,7 +5,7 @@ import zlib
 
 import pandas as pd
 
-from taxasift.pair import Pair
+from taxasift.data.pair import Pair
 from taxasift.report.wording import shorten
 
 _PLACEHOLDER = re.compile(

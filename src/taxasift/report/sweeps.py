@@ -3,9 +3,9 @@
 import pandas as pd
 
 from taxasift.answer.results import PairResults
+from taxasift.data.pair import Pair
 from taxasift.grid.recipes import ENSEMBLES
 from taxasift.grid.workflows import WORKFLOW
-from taxasift.pair import Pair
 from taxasift.report.workflows import recipes, with_sizes
 
 SELECTOR_METHOD = ["transform", "model", "method"]

@@ -7,12 +7,12 @@ import pandas as pd
 from taxasift.answer.concluding import TAXA_COLUMNS
 from taxasift.answer.new_samples import NewSamples
 from taxasift.answer.results import PairResults
-from taxasift.config.study import Report
 from taxasift.grid.workflows import WORKFLOW
 from taxasift.report.across_pairs import all_scores, rank_tests, workflow_ranks
 from taxasift.report.leading_taxa import with_names
 from taxasift.report.spreadsheets import csv_bytes
 from taxasift.report.workflows import full_names
+from taxasift.spec.study import Report
 
 # These files are always written, with at least these columns after `dataset` and `target`.
 _PROMISED = {

@@ -12,11 +12,11 @@ from sklearn.utils import Tags, check_consistent_length
 from sklearn.utils._param_validation import StrOptions
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from taxasift.constraints import COUNT
+from taxasift.estimators.constraints import COUNT
+from taxasift.matrices.entries import Matrix, refuse_negative
 from taxasift.selectors.columns import canonical, means_and_squares
 from taxasift.selectors.targets import encode_target
-from taxasift.transforms.entries import refuse_negative
-from taxasift.types import Matrix, Task
+from taxasift.tasks.names import TaskName
 
 
 @dataclass(frozen=True)
@@ -37,7 +37,7 @@ class Training:
 
     X: Matrix
     y: np.ndarray
-    task: Task
+    task: TaskName
     groups: np.ndarray | None
     means: np.ndarray
     squares: np.ndarray
@@ -104,7 +104,7 @@ class TaxonSelector(SelectorMixin, BaseEstimator):
         How many of `order_` are kept.
     """
 
-    tasks: ClassVar[tuple[Task, ...]] = ("regression", "classification")
+    tasks: ClassVar[tuple[TaskName, ...]] = ("regression", "classification")
     _positive_only: ClassVar[bool] = False
     _needs_target: ClassVar[bool] = True
     _parameter_constraints: ClassVar[dict[str, Any]] = {

@@ -8,10 +8,9 @@ from numba import njit
 from scipy.special import xlogy
 from sklearn.utils._param_validation import Interval
 
-from taxasift.matrices import per_entry
+from taxasift.matrices.entries import Matrix, per_entry
 from taxasift.selectors.ranks import column_blocks, stored_ranks
 from taxasift.selectors.targets import TARGET_BINS, quantile_bins
-from taxasift.types import Matrix
 
 BINS: dict[str, Any] = {"n_bins": [Interval(Integral, 1, 100, closed="both")], **TARGET_BINS}
 

@@ -9,7 +9,7 @@ from scipy.special import bdtr
 from sklearn.utils import check_random_state
 from sklearn.utils._param_validation import Interval
 
-from taxasift.constraints import COUNT
+from taxasift.estimators.constraints import COUNT
 from taxasift.selectors.base import Ranking, TaxonSelector, Training, chosen_first
 from taxasift.selectors.importances import forest_for, order_by
 

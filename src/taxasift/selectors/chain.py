@@ -7,10 +7,10 @@ import numpy as np
 from sklearn.utils import get_tags
 
 from taxasift.errors import InputError
-from taxasift.fitting import fit_with_context
+from taxasift.estimators.fitting import fit_with_context
 from taxasift.selectors.base import Ranking, TaxonSelector, Training, best_first, chosen_first
 from taxasift.selectors.importances import seeded_copy
-from taxasift.types import Task
+from taxasift.tasks.names import TaskName
 
 
 class Chain(TaxonSelector):
@@ -45,7 +45,7 @@ class Chain(TaxonSelector):
         self.random_state = random_state
 
     @property
-    def tasks(self) -> tuple[Task, ...]:  # type: ignore[override]
+    def tasks(self) -> tuple[TaskName, ...]:  # type: ignore[override]
         """The tasks that every step can do."""
         ours = [step for step in self.steps if isinstance(step, TaxonSelector)]
         return tuple(task for task in TaxonSelector.tasks if all(task in s.tasks for s in ours))
@@ -82,7 +82,7 @@ class Chain(TaxonSelector):
         scores[columns] = last.scores
         return Ranking(scores, columns[last.order], last.n_kept)
 
-    def _prepared(self, step: Any, task: Task) -> Any:
+    def _prepared(self, step: Any, task: TaskName) -> Any:
         step = seeded_copy(step, self.random_state)
         if isinstance(step, TaxonSelector):
             step.set_params(task=task)

@@ -4,9 +4,7 @@ import numpy as np
 from numba import njit
 from scipy import sparse
 
-from taxasift.matrices import compress_rows, dense
-from taxasift.transforms.entries import tidy
-from taxasift.types import Matrix
+from taxasift.matrices.entries import Matrix, compress_rows, dense, tidy
 
 
 def canonical(X: Matrix) -> Matrix:

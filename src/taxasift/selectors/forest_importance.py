@@ -2,7 +2,7 @@
 
 from typing import Any, ClassVar
 
-from taxasift.constraints import COUNT
+from taxasift.estimators.constraints import COUNT
 from taxasift.selectors.base import Ranking, TaxonSelector, Training
 from taxasift.selectors.importances import forest_for, order_by
 

@@ -5,7 +5,7 @@ from typing import Any, ClassVar
 import numpy as np
 from sklearn.utils._param_validation import HasMethods
 
-from taxasift.fitting import fit_with_context
+from taxasift.estimators.fitting import fit_with_context
 from taxasift.selectors.base import Ranking, TaxonSelector, Training
 from taxasift.selectors.importances import forest_for, importances_of, order_by, seeded_copy
 

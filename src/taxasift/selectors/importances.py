@@ -6,14 +6,14 @@ import numpy as np
 from sklearn.base import clone
 
 from taxasift.errors import InputError
-from taxasift.matrices import dense
+from taxasift.matrices.entries import dense
 from taxasift.models import MODELS
 from taxasift.selectors.base import Training, best_first
 from taxasift.selectors.f_test import f_statistics
-from taxasift.types import Task
+from taxasift.tasks.names import TaskName
 
 
-def forest_for(task: Task, **settings: Any) -> Any:
+def forest_for(task: TaskName, **settings: Any) -> Any:
     return MODELS["random_forest"][task](**settings)
 
 

@@ -9,10 +9,10 @@ from scipy import sparse
 from sklearn.utils import check_random_state
 from sklearn.utils._param_validation import Interval, StrOptions
 
+from taxasift.matrices.entries import Matrix
 from taxasift.selectors.base import Ranking, TaxonSelector, Training
 from taxasift.selectors.columns import class_sums
 from taxasift.selectors.targets import TARGET_BINS, as_classes
-from taxasift.types import Matrix
 
 
 class IndVal(TaxonSelector):

@@ -5,7 +5,7 @@ from typing import Any, ClassVar
 import numpy as np
 from scipy import sparse
 
-from taxasift.constraints import COUNT
+from taxasift.estimators.constraints import COUNT
 from taxasift.selectors.base import Ranking, TaxonSelector, Training
 from taxasift.selectors.f_test import f_statistics
 

@@ -2,15 +2,14 @@
 
 import numpy as np
 
-from taxasift.matrices import dense
-from taxasift.selectors.base import Ranking, TaxonSelector, Training
-from taxasift.transforms.entries import by_column
-from taxasift.transforms.manhattan import (
+from taxasift.matrices.entries import by_column, dense
+from taxasift.matrices.manhattan import (
     manhattan,
     mirror,
     refuse_too_many_samples,
     weighted_differences,
 )
+from taxasift.selectors.base import Ranking, TaxonSelector, Training
 
 _ROWS_PER_BATCH = 128
 

@@ -6,8 +6,8 @@ import numpy as np
 from scipy.special import digamma
 from sklearn.utils import check_random_state
 
-from taxasift.constraints import COUNT
-from taxasift.matrices import per_entry
+from taxasift.estimators.constraints import COUNT
+from taxasift.matrices.entries import per_entry
 from taxasift.selectors.base import Ranking, TaxonSelector, Training, best_first
 from taxasift.selectors.neighbours import NeighbourCounter
 from taxasift.selectors.ranks import column_blocks

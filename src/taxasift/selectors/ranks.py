@@ -6,9 +6,7 @@ from itertools import pairwise
 import numpy as np
 from scipy import sparse
 
-from taxasift.matrices import compress_rows, per_entry
-from taxasift.transforms.entries import by_column
-from taxasift.types import Matrix
+from taxasift.matrices.entries import Matrix, by_column, compress_rows, per_entry
 
 # Small enough for the processor's cache, and so for memory too.
 ENTRIES_PER_BLOCK = 2**16

@@ -8,8 +8,8 @@ from sklearn.base import clone
 from sklearn.feature_selection._base import _get_feature_importances
 from sklearn.utils._param_validation import HasMethods, Interval, RealNotInt
 
-from taxasift.constraints import COUNT
-from taxasift.fitting import fit_with_context
+from taxasift.estimators.constraints import COUNT
+from taxasift.estimators.fitting import fit_with_context
 from taxasift.models.forest import Forest
 from taxasift.selectors.base import Ranking, TaxonSelector, Training, best_first
 from taxasift.selectors.importances import forest_for

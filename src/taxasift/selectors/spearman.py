@@ -4,7 +4,7 @@ import numpy as np
 from scipy import sparse
 from scipy.stats import rankdata
 
-from taxasift.matrices import per_entry
+from taxasift.matrices.entries import per_entry
 from taxasift.selectors.base import Ranking, TaxonSelector, Training
 from taxasift.selectors.columns import correlations
 from taxasift.selectors.ranks import column_blocks, stored_ranks

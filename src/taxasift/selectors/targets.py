@@ -10,15 +10,15 @@ from sklearn.utils import column_or_1d
 from sklearn.utils._param_validation import Interval
 
 from taxasift.errors import InputError
-from taxasift.types import Task
+from taxasift.tasks.names import TaskName
 
 MOST_INFERRED_CLASSES = 20
 TARGET_BINS = {"target_bins": [Interval(Integral, 2, 100, closed="both")]}
 
 
 def encode_target(
-    y: Any, asked: str, supported: tuple[Task, ...], selector: str
-) -> tuple[Task, np.ndarray]:
+    y: Any, asked: str, supported: tuple[TaskName, ...], selector: str
+) -> tuple[TaskName, np.ndarray]:
     """Settle the task, and turn `y` into floats or into class numbers from 0."""
     if y is None:
         raise InputError(f"{selector} requires y to be passed, but the target y is None.")
@@ -49,7 +49,9 @@ def encode_target(
     return "regression", values.astype(np.float64)
 
 
-def _task_of_numbers(levels: np.ndarray, n_samples: int, supported: tuple[Task, ...]) -> Task:
+def _task_of_numbers(
+    levels: np.ndarray, n_samples: int, supported: tuple[TaskName, ...]
+) -> TaskName:
     if (levels % 1).any():
         return "regression"
     if len(supported) == 1:
@@ -58,7 +60,7 @@ def _task_of_numbers(levels: np.ndarray, n_samples: int, supported: tuple[Task, 
     return "classification" if few else "regression"
 
 
-def as_classes(y: np.ndarray, task: Task, n_bins: int) -> np.ndarray:
+def as_classes(y: np.ndarray, task: TaskName, n_bins: int) -> np.ndarray:
     """Class numbers from 0: the classes themselves, or quantile bins of a numeric target."""
     if task == "classification":
         return y

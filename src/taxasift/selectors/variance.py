@@ -8,9 +8,8 @@ import numpy as np
 from sklearn.utils._param_validation import Interval
 
 from taxasift.errors import InputError, suggest
+from taxasift.matrices.entries import Matrix, stored_values, whole_numbers
 from taxasift.selectors.base import Ranking, TaxonSelector, Training, best_first
-from taxasift.transforms.entries import stored_values, whole_numbers
-from taxasift.types import Matrix
 
 SCALES = ("counts", "proportions", "other")
 THRESHOLD = Interval(Real, 0, None, closed="left")

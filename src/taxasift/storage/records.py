@@ -88,7 +88,11 @@ def _read(kind: Any, value: Any, folder: Path, name: str) -> Any:
     if isinstance(kind, type) and is_dataclass(kind):
         kinds = get_type_hints(kind)
         return kind(
-            **{key: _read(kinds[key], value[key], folder, f"{name}{key}.") for key in value}
+            **{
+                key: _read(kinds[key], value[key], folder, f"{name}{key}.")
+                for key in value
+                if key in kinds
+            }
         )
     if isinstance(kind, type) and issubclass(kind, BaseModel):
         return kind.model_validate(value)

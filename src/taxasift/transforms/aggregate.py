@@ -8,8 +8,8 @@ import pandas as pd
 from scipy import sparse
 
 from taxasift.errors import InputError, quote_some, suggest
+from taxasift.matrices.entries import Matrix
 from taxasift.transforms.base import TableTransform
-from taxasift.types import Matrix
 
 UNASSIGNED = "unassigned"
 

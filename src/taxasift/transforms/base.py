@@ -11,9 +11,7 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import _check_feature_names_in, check_is_fitted, validate_data
 
 from taxasift.errors import InputError
-from taxasift.matrices import compress_rows, dense
-from taxasift.transforms.entries import refuse_negative, tidy
-from taxasift.types import Matrix
+from taxasift.matrices.entries import Matrix, compress_rows, dense, refuse_negative, tidy
 
 
 class TableTransform(TransformerMixin, BaseEstimator):

@@ -8,11 +8,12 @@ import pandas as pd
 from sklearn.base import clone
 from sklearn.utils import Tags
 
+from taxasift.data.table import Scale
 from taxasift.errors import InputError
+from taxasift.matrices.entries import Matrix
 from taxasift.transforms.aggregate import Aggregate, align_taxonomy
 from taxasift.transforms.base import TableTransform
 from taxasift.transforms.foreign import Foreign
-from taxasift.types import Matrix, Scale
 
 
 class TransformChain(TableTransform):

@@ -9,10 +9,9 @@ from sklearn.utils import check_array
 from sklearn.utils._param_validation import HasMethods
 
 from taxasift.errors import InputError
-from taxasift.fitting import as_accepted, call_with_context, fit_with_context
+from taxasift.estimators.fitting import as_accepted, call_with_context, fit_with_context
+from taxasift.matrices.entries import Matrix, tidy
 from taxasift.transforms.base import TableTransform
-from taxasift.transforms.entries import tidy
-from taxasift.types import Matrix
 
 
 class Foreign(TableTransform):

@@ -7,10 +7,8 @@ import numpy as np
 from scipy import sparse
 from sklearn.utils._param_validation import Interval
 
-from taxasift.matrices import per_entry
+from taxasift.matrices.entries import Matrix, per_entry, whole_numbers
 from taxasift.transforms.base import TableTransform, with_values
-from taxasift.transforms.entries import whole_numbers
-from taxasift.types import Matrix
 
 
 class Log(TableTransform):

@@ -7,9 +7,9 @@ from scipy import sparse
 from scipy.optimize import nnls
 from sklearn.utils import check_random_state
 
-from taxasift.constraints import COUNT
+from taxasift.estimators.constraints import COUNT
+from taxasift.matrices.entries import Matrix
 from taxasift.transforms.reducer import Reducer
-from taxasift.types import Matrix
 
 # Fitting stops once a round removes less than this share of the remaining squared error.
 _TOLERANCE = 1e-4

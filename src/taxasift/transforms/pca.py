@@ -6,9 +6,9 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse.linalg import LinearOperator
 
-from taxasift.kernels import squared_distances
+from taxasift.matrices.entries import Matrix
+from taxasift.matrices.kernels import squared_distances
 from taxasift.transforms.reducer import FEW_SAMPLES, Reducer, classical_products, orient
-from taxasift.types import Matrix
 
 
 class PCA(Reducer):

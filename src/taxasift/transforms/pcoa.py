@@ -6,9 +6,9 @@ import numpy as np
 from scipy import sparse
 from sklearn.utils._param_validation import StrOptions
 
-from taxasift.transforms.manhattan import manhattan, refuse_too_many_samples
+from taxasift.matrices.entries import Matrix
+from taxasift.matrices.manhattan import manhattan, refuse_too_many_samples
 from taxasift.transforms.reducer import Reducer, classical_products, orient
-from taxasift.types import Matrix
 
 
 class PCoA(Reducer):

@@ -9,8 +9,8 @@ from scipy import sparse
 from sklearn.utils._param_validation import Interval
 
 from taxasift.errors import InputError
+from taxasift.matrices.entries import Matrix
 from taxasift.transforms.base import TableTransform
-from taxasift.types import Matrix
 
 
 class Prevalence(TableTransform):

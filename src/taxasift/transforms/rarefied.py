@@ -8,11 +8,10 @@ import numpy as np
 from scipy import sparse
 from sklearn.utils import check_random_state
 
-from taxasift.constraints import COUNT
 from taxasift.errors import InputError
+from taxasift.estimators.constraints import COUNT
+from taxasift.matrices.entries import Matrix, whole_numbers
 from taxasift.transforms.base import TableTransform, with_values
-from taxasift.transforms.entries import whole_numbers
-from taxasift.types import Matrix
 
 # NumPy's hypergeometric sampler loses precision from here on.
 MOST_READS = 10**9

@@ -6,10 +6,10 @@ import numpy as np
 from scipy.linalg import eigh
 from scipy.sparse.linalg import eigsh
 
-from taxasift.constraints import COUNT
 from taxasift.errors import InputError
+from taxasift.estimators.constraints import COUNT
+from taxasift.matrices.entries import Matrix
 from taxasift.transforms.base import TableTransform
-from taxasift.types import Matrix
 
 # Up to this many samples, a direct eigensolver beats an iterative one.
 FEW_SAMPLES = 200

@@ -4,9 +4,8 @@ import numpy as np
 from scipy import sparse
 
 from taxasift.errors import InputError
-from taxasift.matrices import per_entry
+from taxasift.matrices.entries import Matrix, per_entry
 from taxasift.transforms.base import TableTransform, with_values
-from taxasift.types import Matrix
 
 
 class Counts(TableTransform):

@@ -7,9 +7,8 @@ import numpy as np
 from scipy import sparse
 
 from taxasift.errors import InputError
-from taxasift.matrices import compress_rows
+from taxasift.matrices.entries import Matrix, compress_rows
 from taxasift.trees.entries import MAX_COLUMNS, MAX_ROWS, ROW_BITS, ROW_MASK, SIDE_SHIFT, kernel
-from taxasift.types import Matrix
 
 # Sorting in pieces bounds the temporary arrays and keeps them in the processor's cache.
 _ENTRIES_PER_PIECE = 1 << 16

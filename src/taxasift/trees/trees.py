@@ -6,9 +6,9 @@ from typing import Self
 import numpy as np
 from scipy import sparse
 
+from taxasift.matrices.entries import Matrix
 from taxasift.trees.entries import ROW_MASK, kernel
 from taxasift.trees.sorted_columns import SortedColumns
-from taxasift.types import Matrix
 
 _CELLS_PER_BATCH = 1 << 20
 

@@ -8,7 +8,8 @@ import click
 
 from taxasift import __version__
 from taxasift.errors import InputError, explain
-from taxasift.workspace.creating import LOCAL_PARAMETERS, create_workspace, describe_dataset
+from taxasift.workspace.creating import LOCAL_PARAMETERS, create_workspace
+from taxasift.workspace.describing import describe_dataset
 
 _FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 _FOLDER = click.Path(file_okay=False, path_type=Path)

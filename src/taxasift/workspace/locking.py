@@ -6,7 +6,7 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from taxasift.terminal import say
+from taxasift.engine.terminal import say
 
 
 @contextmanager

@@ -1,11 +1,11 @@
-from taxasift.config.validation import Validation
 from taxasift.curation import Diagnostics, Ledger, curate, diagnose
+from taxasift.data.pair import Pair
 from taxasift.grid.plans import ModelPlan, SelectionPlan
 from taxasift.grid.splits import Splits, make_splits
 from taxasift.grid.workflows import runnable_workflows
 from taxasift.io import Community
-from taxasift.pair import Pair
 from taxasift.project.pairs import Curation
+from taxasift.spec.validation import Validation
 
 
 def curate_pair(community: Community, settings: Curation) -> tuple[Pair, Ledger]:

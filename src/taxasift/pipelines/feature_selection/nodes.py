@@ -1,4 +1,4 @@
-from taxasift.config.study import Compute
+from taxasift.data.pair import Pair
 from taxasift.grid.cells import CellCache
 from taxasift.grid.choices import choose_taxa
 from taxasift.grid.engine import Engine
@@ -6,7 +6,7 @@ from taxasift.grid.plans import SelectionPlan
 from taxasift.grid.selections import Selections
 from taxasift.grid.splits import Splits
 from taxasift.grid.workflows import runnable_selections
-from taxasift.pair import Pair
+from taxasift.spec.study import Compute
 
 
 def select_taxa(

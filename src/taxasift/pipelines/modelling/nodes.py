@@ -1,6 +1,6 @@
 from taxasift.answer.concluding import Answer, conclude
 from taxasift.answer.final_model import FinalModel
-from taxasift.config.study import Compute
+from taxasift.data.pair import Pair
 from taxasift.grid.cells import CellCache
 from taxasift.grid.engine import Engine
 from taxasift.grid.optimism import Optimism, measure_optimism
@@ -9,7 +9,7 @@ from taxasift.grid.selections import Selections
 from taxasift.grid.splits import Splits
 from taxasift.grid.trials import Trials, run_trials
 from taxasift.grid.workflows import runnable_workflows
-from taxasift.pair import Pair
+from taxasift.spec.study import Compute
 
 
 def fit_models(

@@ -1,9 +1,9 @@
 from typing import Any
 
 from taxasift.answer.results import PairResults
-from taxasift.config.study import Report
 from taxasift.project.pairs import PairSettings
 from taxasift.report import Figures, draw_across_pairs, draw_pair, report_files
+from taxasift.spec.study import Report
 
 
 def collect_results(settings: PairSettings, checksums: dict[str, str], *stages: Any) -> PairResults:

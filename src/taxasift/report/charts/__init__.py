@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 
 from taxasift.answer.results import PairResults
-from taxasift.config.study import Report
 from taxasift.report.across_pairs import all_scores
 from taxasift.report.charts.canvas import Chart
 from taxasift.report.charts.data import data_charts
@@ -15,6 +14,7 @@ from taxasift.report.charts.ranks import rank_charts
 from taxasift.report.charts.rendering import render
 from taxasift.report.charts.taxa import taxa_charts
 from taxasift.report.charts.trade_offs import trade_off_charts
+from taxasift.spec.study import Report
 
 __all__ = ["pair_charts", "render", "study_charts"]
 

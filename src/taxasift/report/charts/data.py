@@ -9,8 +9,8 @@ from matplotlib.ticker import MaxNLocator
 
 from taxasift.answer.results import PairResults
 from taxasift.curation import Diagnostics
+from taxasift.data.pair import Pair
 from taxasift.grid.splits import TEST, Splits
-from taxasift.pair import Pair
 from taxasift.report.charts import marks
 from taxasift.report.charts.canvas import (
     BLUE,

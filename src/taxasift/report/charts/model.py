@@ -8,8 +8,8 @@ import pandas as pd
 from sklearn.metrics import auc, roc_curve
 
 from taxasift.answer.results import PairResults
+from taxasift.data.pair import Pair
 from taxasift.grid.trials import probability_columns
-from taxasift.pair import Pair
 from taxasift.report.charts import marks
 from taxasift.report.charts.canvas import (
     BLUE,

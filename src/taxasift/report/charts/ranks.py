@@ -8,7 +8,6 @@ from matplotlib.colors import ListedColormap
 from matplotlib.ticker import MaxNLocator
 
 from taxasift.answer.verdict import SIGNIFICANCE
-from taxasift.config.study import Report
 from taxasift.grid.workflows import WORKFLOW
 from taxasift.report.across_pairs import (
     MOST_TESTED,
@@ -21,6 +20,7 @@ from taxasift.report.charts import canvas, marks
 from taxasift.report.charts.canvas import BLUE, FAINT, FULL, HALF, Chart
 from taxasift.report.wording import capital, shorten
 from taxasift.report.workflows import full_names, is_plain_forest, short_names
+from taxasift.spec.study import Report
 
 _MOST_ROWS, _MOST_RANKED_ROWS, _MOST_PAIRS = 40, 20, 24
 _CRITERIA = ("score", "runtime")

@@ -9,9 +9,9 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
 from taxasift.answer.results import PairResults
+from taxasift.data.pair import Pair
 from taxasift.evaluation.twins import twin_sets
 from taxasift.grid.selections import FIT, Selections
-from taxasift.pair import Pair
 from taxasift.report.charts import canvas, marks
 from taxasift.report.charts.canvas import BLUE, FAINT, FULL, INK, ORANGE, RULE, Chart
 from taxasift.report.leading_taxa import effect_meaning, leading_taxa

@@ -8,9 +8,9 @@ import pandas as pd
 from taxasift.answer.concluding import Answer
 from taxasift.answer.results import PairResults
 from taxasift.answer.verdict import PREDICTS, SEE_CONTROLS, SIGNIFICANCE, UNCERTAIN, Verdict
+from taxasift.data.pair import Pair
 from taxasift.evaluation.association import FALSE_DISCOVERY_RATE
 from taxasift.grid.cells import OK
-from taxasift.pair import Pair
 from taxasift.report.leading_taxa import leading_taxa
 from taxasift.report.page.glossary import describe_best
 from taxasift.report.wording import (

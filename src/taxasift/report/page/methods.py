@@ -9,10 +9,10 @@ from inspect import signature
 from taxasift import __version__
 from taxasift.answer.concluding import Answer
 from taxasift.answer.results import PairResults
+from taxasift.data.pair import Pair
 from taxasift.evaluation.association import FALSE_DISCOVERY_RATE
 from taxasift.evaluation.permutation import permutation_p_value
 from taxasift.grid.workflows import WORKFLOW
-from taxasift.pair import Pair
 from taxasift.report.page.glossary import describe_best, listed_in_full, takes_counts
 from taxasift.report.wording import METRIC_NAMES, count, interval, listing, number
 from taxasift.report.workflows import recipes, target_column, with_sizes

@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 
 from taxasift.answer.results import PairResults
+from taxasift.data.pair import Pair
 from taxasift.grid.optimism import OPTIMISTIC
 from taxasift.grid.recipes import KEEP_ALL
-from taxasift.pair import Pair
 from taxasift.report import sweeps
 from taxasift.report.leading_taxa import taxon_name
 from taxasift.report.page.blocks import Cell, Table

@@ -10,12 +10,12 @@ from jinja2 import Environment, StrictUndefined
 from markupsafe import Markup
 
 from taxasift.answer.results import PairResults
-from taxasift.config.study import Report
 from taxasift.report.figures import Drawing
 from taxasift.report.page.across import ACROSS_PAIRS, across_section
 from taxasift.report.page.methods import software
 from taxasift.report.page.sections import overview_table, pair_page
 from taxasift.report.wording import printable
+from taxasift.spec.study import Report
 
 # Mail servers commonly refuse attachments not much larger than this.
 MOST_FIGURE_BYTES = 10_000_000

@@ -2,7 +2,7 @@ import numpy as np
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from taxasift.splitting import k_fold
+from taxasift.validation.folds import k_fold
 
 
 @settings(derandomize=True, deadline=None, database=None)

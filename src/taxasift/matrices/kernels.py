@@ -8,8 +8,7 @@ from typing import Literal, TypeAlias
 import numpy as np
 from scipy import sparse
 
-from taxasift.matrices import per_entry
-from taxasift.types import Matrix
+from taxasift.matrices.entries import Matrix, per_entry
 
 View: TypeAlias = Literal["relative", "hellinger", "log", "presence"]
 VIEWS: tuple[View, ...] = ("hellinger", "log", "presence")

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-Split = tuple[np.ndarray, np.ndarray]
+from taxasift.validation.split import Split
 
 INNER_FOLDS = 3
 
@@ -45,4 +45,4 @@ def k_fold(
     if n_folds < 2:
         return []
     folds = assign_folds(n_folds, units, y if stratify else None, seed)
-    return [(np.flatnonzero(folds != k), np.flatnonzero(folds == k)) for k in range(n_folds)]
+    return [Split(np.flatnonzero(folds != k), np.flatnonzero(folds == k)) for k in range(n_folds)]

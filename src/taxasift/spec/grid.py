@@ -4,7 +4,7 @@ from typing import Annotated, Any, Literal, TypeVar
 
 from pydantic import BeforeValidator, Field, PositiveInt
 
-from taxasift.config.section import Section
+from taxasift.spec.section import Section
 
 Item = TypeVar("Item")
 

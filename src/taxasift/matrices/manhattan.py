@@ -12,9 +12,7 @@ from numba import njit
 from scipy import sparse
 
 from taxasift.errors import InputError
-from taxasift.matrices import dense, per_entry
-from taxasift.transforms.entries import by_column
-from taxasift.types import Matrix
+from taxasift.matrices.entries import Matrix, by_column, dense, per_entry
 
 # One samples x samples matrix then takes 3.2 GB.
 MOST_SAMPLES = 20_000

@@ -5,11 +5,13 @@ from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, BeforeValidator, Field, PositiveInt, ValidationError
 
-from taxasift.config.grid import Grid, Methods
-from taxasift.config.section import Section
-from taxasift.config.sources import File, Pattern, SampleRules, Sources, Target, as_list
-from taxasift.config.validation import Validation
 from taxasift.errors import InputError
+from taxasift.spec.grid import Grid, Methods
+from taxasift.spec.section import Section
+from taxasift.spec.sources import File, Sources
+from taxasift.spec.targets import SampleRules, Target
+from taxasift.spec.validation import Validation
+from taxasift.spec.values import Pattern, as_list
 
 
 def _check_names(named: dict[str, Any]) -> dict[str, Any]:

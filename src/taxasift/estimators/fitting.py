@@ -9,8 +9,7 @@ import numpy as np
 from scipy import sparse
 from sklearn.utils import get_tags
 
-from taxasift.matrices import dense
-from taxasift.types import Matrix
+from taxasift.matrices.entries import Matrix, dense
 
 # liblinear and libsvm draw from one random generator per process and release the GIL, so two
 # fits at once would make each other's results depend on timing.

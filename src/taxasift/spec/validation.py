@@ -4,7 +4,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
-from taxasift.config.section import Section
+from taxasift.spec.section import Section
 
 MAX_FOLDS = 1000
 

@@ -6,9 +6,9 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
+from taxasift.data.table import CountTable, Scale
 from taxasift.storage.digests import digest
-from taxasift.table import CountTable
-from taxasift.types import Scale, Task
+from taxasift.tasks.names import TaskName
 
 
 @dataclass(frozen=True)
@@ -39,7 +39,7 @@ class Pair:
 
     dataset: str
     target: str
-    task: Task
+    task: TaskName
     table: CountTable
     totals: np.ndarray
     scale: Scale

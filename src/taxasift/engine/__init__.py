@@ -1,0 +1,1 @@
+"""Running fits: from the cache, on threads or on a cluster."""

@@ -1,0 +1,1 @@
+"""What transforms, selectors and models share as scikit-learn estimators."""

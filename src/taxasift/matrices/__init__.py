@@ -1,0 +1,1 @@
+"""Sparse and dense arithmetic that knows nothing of a study."""

@@ -1,0 +1,57 @@
+"""How the samples and the target of a pair are chosen."""
+
+from typing import Annotated, Any, Self
+
+from pydantic import Field, FiniteFloat, field_validator, model_validator
+
+from taxasift.spec.section import Section
+from taxasift.spec.values import Label, Labels, Pattern, SampleIds
+from taxasift.tasks.names import TaskName
+
+
+class GroupPattern(Section):
+    """A group that is part of the sample ID: the first bracketed part of a regular expression."""
+
+    pattern: Pattern
+
+
+class SampleRules(Section):
+    """Settings allowed for a dataset and for each of its targets. See docs/curation.md."""
+
+    group: Label | GroupPattern | None = None
+    covariates: Labels = Field(default_factory=list)
+    min_reads: Annotated[FiniteFloat, Field(ge=0)] | None = None
+    keep: dict[Label, Labels] = Field(default_factory=dict)
+    drop: dict[Label, Labels] = Field(default_factory=dict)
+    keep_samples: SampleIds = Field(default_factory=list)
+    drop_samples: SampleIds = Field(default_factory=list)
+    missing: Labels = Field(default_factory=list)
+    merge: dict[Label, Labels] = Field(default_factory=dict)
+    positive: Label | None = None
+
+    @field_validator("group", mode="before")
+    @classmethod
+    def _check_pattern_alone(cls, given: Any) -> Any:
+        """Give one message about a bad pattern, not one for each member of the union."""
+        if given is False:  # as YAML reads `no`
+            return "none"
+        return GroupPattern(**given) if isinstance(given, dict) else given
+
+
+class Target(SampleRules):
+    """A metadata column to predict."""
+
+    column: Label
+    task: TaskName | None = None
+    log: bool = False
+    bins: Annotated[int, Field(ge=2)] | list[FiniteFloat] | None = None
+
+    @model_validator(mode="after")
+    def _refuse_contradictions(self) -> Self:
+        if self.bins is not None and (self.log or self.task == "regression"):
+            raise ValueError("`bins` makes classes, so it goes with neither `log` nor regression")
+        if self.log and self.task == "classification":
+            raise ValueError("`log` needs a numeric target, but `task` is classification")
+        if isinstance(self.bins, list) and (not self.bins or self.bins != sorted(set(self.bins))):
+            raise ValueError(f"`bins` must list rising edges, not {self.bins}")
+        return self

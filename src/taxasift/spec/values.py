@@ -1,0 +1,40 @@
+"""Kinds of value that several blocks of settings take."""
+
+import datetime
+import re
+from typing import Annotated, Any
+
+from pydantic import AfterValidator, BeforeValidator
+
+
+def as_list(given: Any) -> Any:
+    if given is None:
+        return []
+    return given if isinstance(given, list | tuple) else [given]
+
+
+def _spelled_out(given: Any) -> Any:
+    """YAML reads yes, false and 2020-01-31 as other things than text."""
+    return str(given).lower() if isinstance(given, bool | datetime.date) else given
+
+
+def _quoted(given: Any) -> Any:
+    if not isinstance(given, str):
+        raise ValueError(
+            f"put the sample ID {given!r} in quotes: YAML reads 010 as 8 and 1.10 as 1.1"
+        )
+    return given.strip()
+
+
+def _compilable(pattern: str) -> str:
+    try:
+        re.compile(pattern)
+    except re.error as error:
+        raise ValueError(f"{pattern!r} is not a regular expression: {error}") from None
+    return pattern
+
+
+Label = Annotated[str, BeforeValidator(_spelled_out)]
+Labels = Annotated[list[Label], BeforeValidator(as_list)]
+SampleIds = Annotated[list[Annotated[str, BeforeValidator(_quoted)]], BeforeValidator(as_list)]
+Pattern = Annotated[str, AfterValidator(_compilable)]

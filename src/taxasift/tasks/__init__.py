@@ -1,0 +1,1 @@
+"""Regression and classification. What differs between them lives here."""
