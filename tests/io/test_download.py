@@ -38,7 +38,7 @@ def served(tmp_path, monkeypatch):
 
 def test_a_file_is_downloaded_once_and_cited(served, tmp_path, caplog, capsys):
     cached = tmp_path / "cache" / "tiny" / "table.csv"
-    assert source_files(SOURCES, tmp_path) == [cached]
+    assert source_files(SOURCES, tmp_path) == {"counts": [cached]}
     assert "A test table" in caplog.text
     assert "100%" in capsys.readouterr().err
     served.unlink()
@@ -48,9 +48,9 @@ def test_a_file_is_downloaded_once_and_cited(served, tmp_path, caplog, capsys):
 
 
 def test_a_damaged_copy_in_the_cache_is_replaced(served, tmp_path):
-    (cached,) = source_files(SOURCES, tmp_path)
+    (cached,) = source_files(SOURCES, tmp_path)["counts"]
     cached.write_bytes(TABLE[:20])
-    assert source_files(SOURCES, tmp_path)[0].read_bytes() == TABLE
+    assert source_files(SOURCES, tmp_path)["counts"][0].read_bytes() == TABLE
 
 
 def test_a_corrupt_download_is_not_kept(served, tmp_path):
@@ -79,4 +79,4 @@ def test_a_data_folder_is_used_and_never_written(served, tmp_path, monkeypatch):
     with pytest.raises(InputError, match="differs from the published"):
         source_files(SOURCES, tmp_path)
     local.write_bytes(TABLE)
-    assert source_files(SOURCES, tmp_path) == [local.resolve()]
+    assert source_files(SOURCES, tmp_path) == {"counts": [local.resolve()]}

@@ -106,7 +106,9 @@ def test_a_pattern_cuts_the_tables_ids(tmp_path):
 def test_source_files(tmp_path):
     names = [write(tmp_path, name, "") for name in ("c.csv", "m.csv")]
     sources = Sources(counts=names[0], metadata=[names[1], tmp_path / names[1]])
-    assert source_files(sources, tmp_path) == [tmp_path / name for name in names]
+    found = source_files(sources, tmp_path)
+    paths = [tmp_path / name for name in names]
+    assert found == {"counts": paths[:1], "metadata": paths[1:]}
     for settings, cause in (
         ({"counts": "c.tsv"}, "Did you mean 'c.csv'"),
         ({"counts": "."}, "is the folder"),

@@ -11,11 +11,11 @@ from kedro.io import AbstractDataset, DatasetError
 
 from taxasift.datasets.stage import Origin, StageDataset
 from taxasift.errors import InputError
-from taxasift.io import Community, read_community, source_files
+from taxasift.io import Community, checksums, read_community, source_files
 from taxasift.simulation import demo_study
 from taxasift.spec.sources import Sources
 from taxasift.spec.study import Prediction
-from taxasift.storage.digests import code_version, digest, file_digest
+from taxasift.storage.digests import code_version, digest
 from taxasift.storage.records import read_manifest
 
 
@@ -32,10 +32,8 @@ class Source(Origin):
 
     @cached_property
     def checksums(self) -> dict[str, str]:
-        files = source_files(self.sources, self.root) if self.sources else []
-        names = [file.name for file in files]
-        names = [n if names.count(n) == 1 else f"{n} ({at + 1})" for at, n in enumerate(names)]
-        return dict(zip(names, map(file_digest, files), strict=True))
+        files = source_files(self.sources, self.root) if self.sources else {}
+        return checksums(path for paths in files.values() for path in paths)
 
     def key(self) -> str:
         return digest(code_version(), self.sources, self.checksums)

@@ -5,12 +5,19 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from taxasift.io.community import Community
+    from taxasift.io.hashing import checksums
     from taxasift.io.locating import source_files
-    from taxasift.io.reading import read_community
+    from taxasift.io.reading import read_community, read_table
 
-__all__ = ["Community", "read_community", "source_files"]
+__all__ = ["Community", "checksums", "read_community", "read_table", "source_files"]
 
-_MODULES = {"Community": "community", "read_community": "reading", "source_files": "locating"}
+_MODULES = {
+    "Community": "community",
+    "checksums": "hashing",
+    "read_community": "reading",
+    "read_table": "reading",
+    "source_files": "locating",
+}
 
 
 def __getattr__(name: str) -> Any:

@@ -28,7 +28,11 @@ def read_biom(stream: IO[bytes], file: SourceFile) -> RawTable:
                 table = biom.Table.from_hdf5(stored)
         else:
             table = biom.Table.from_json(json.load(in_memory(stream, file, "bytes of JSON")))
-    counts = sparse.csr_array(table.matrix_data.T, dtype=np.float64)
+    return from_biom(table)
+
+
+def from_biom(table: Any) -> RawTable:
+    counts = sparse.csr_array(table.matrix_data.T, dtype=np.float64, copy=True)
     return RawTable(counts, _described(table, "sample"), _described(table, "observation"))
 
 

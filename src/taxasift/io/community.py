@@ -24,7 +24,9 @@ class Community:
     left_out : list of [kind, id, reason]
         Samples and taxa that the files hold but `table` does not.
     checksums : dict
-        The SHA-256 of each file, by name.
+        The SHA-256 of the bytes that were read from each file, by name.
+    categorical : list of str
+        The columns of `metadata` that their source declares to be categories, whatever they hold.
     """
 
     table: CountTable
@@ -32,14 +34,16 @@ class Community:
     notes: list[str] = field(default_factory=list)
     left_out: list[list[str]] = field(default_factory=list)
     checksums: dict[str, str] = field(default_factory=dict)
+    categorical: list[str] = field(default_factory=list)
 
 
 @dataclass
 class Remarks:
-    """Collects `Community.notes` and `Community.left_out` from the steps of reading."""
+    """Collects a `Community`'s notes, omissions and checksums from the steps of reading."""
 
     notes: list[str] = field(default_factory=list)
     left_out: list[list[str]] = field(default_factory=list)
+    hashes: dict[str, str] = field(default_factory=dict)
 
     def leave_out(self, kind: str, ids: pd.Index, reason: str) -> None:
         self.left_out.extend([kind, name, reason] for name in ids.tolist())

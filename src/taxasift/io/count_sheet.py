@@ -43,6 +43,8 @@ def table_from_sheet(
         )
 
     hint = _layout_hint(sheet.names[id_columns[0]], columns[is_text])
+    if hint is None and file.data is not None:
+        hint = bool(looks_like(rows[:2000], known.TAXON_LIKE).mean() <= 0.5)
     in_rows = samples_are_rows(rows, columns[~is_text], file, clues, hint)
     numeric = body.columns(np.flatnonzero(~is_text)) if is_text.any() else body
     in_row, in_column = numeric.count(number, axis=1), n_numbers[others]

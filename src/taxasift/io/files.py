@@ -11,6 +11,8 @@ from pathlib import Path, PurePosixPath
 from typing import IO, Any
 
 from taxasift.errors import InputError, suggest
+from taxasift.io.community import Remarks
+from taxasift.io.hashing import HashedFile
 from taxasift.io.limits import LIMITS, check_limit
 from taxasift.spec.sources import SourceFile
 
@@ -38,7 +40,7 @@ _QIIME_PAYLOADS = ("feature-table.biom", "taxonomy.tsv", "metadata.tsv")
 
 
 @contextmanager
-def opened(file: SourceFile) -> Iterator[tuple[IO[bytes], str]]:
+def opened(file: SourceFile, remarks: Remarks) -> Iterator[tuple[IO[bytes], str]]:
     """The unpacked bytes and the format's name. Any failure to read them names the file.
 
     Nothing is ever extracted to disk, so names inside an archive cannot reach outside it.
@@ -47,7 +49,13 @@ def opened(file: SourceFile) -> Iterator[tuple[IO[bytes], str]]:
     kind = name.suffix
     try:
         with ExitStack() as stack:
-            stream: Any = stack.enter_context(Path(file.path).open("rb"))
+            hashed = HashedFile(stack.enter_context(Path(file.path).open("rb")))
+            stream: Any = io.BufferedReader(hashed)
+            # Only plain text is read from its start to its end.
+            is_packed = stream.peek(8).startswith(tuple(_DECOMPRESSORS))
+            if is_packed or name.suffix in (".zip", ".qza", *_FORMATS):
+                check_limit(file, Path(file.path).stat().st_size, "bytes when unpacked")
+                stream = io.BufferedReader(io.BytesIO(stream.read()))  # type: ignore[type-var]
             if name.suffix in (".zip", ".qza"):
                 archive = stack.enter_context(zipfile.ZipFile(stream))
                 member = _member(archive, file, is_qiime=name.suffix == ".qza")
@@ -61,6 +69,8 @@ def opened(file: SourceFile) -> Iterator[tuple[IO[bytes], str]]:
             suffix = name.with_suffix("").suffix if name.suffix in (".gz", ".bz2", ".xz") else ""
             kind = _FORMATS.get(suffix or name.suffix, "text")
             yield stream, kind
+            if remarks.hashes.setdefault(file.path, hashed.hexdigest()) != hashed.hexdigest():
+                raise InputError(f"{file.path} changed while it was being read. Run again.")
     except (InputError, MemoryError):
         raise
     except PermissionError:

@@ -9,7 +9,6 @@ import pyarrow.compute as pc
 
 from taxasift.errors import InputError, quote_some
 from taxasift.io.community import Remarks
-from taxasift.io.header import Sheet
 from taxasift.io.id_column import best_id_column
 from taxasift.io.identifiers import find_name, label_key, refuse_duplicates
 from taxasift.io.names import ANY_ID, TOTAL, is_empty, is_named
@@ -24,6 +23,7 @@ class MetadataSheet:
     file: SourceFile
     frame: pd.DataFrame
     separator: str
+    categorical: list[str]
 
     def id_candidates(self) -> dict[str, list[str]]:
         """The columns that could hold IDs, the likeliest first."""
@@ -42,8 +42,8 @@ class MetadataSheet:
         }
 
 
-def metadata_sheet(sheet: Sheet, file: SourceFile) -> MetadataSheet:
-    text = np.vstack([sheet.names, sheet.body.text()])
+def metadata_sheet(read: pd.DataFrame, separator: str, file: SourceFile) -> MetadataSheet:
+    text = np.vstack([read.columns.to_numpy(dtype=object), read.to_numpy(dtype=object)])
     text = text.T if file.samples_in == "columns" else text
     if file.columns and len(file.columns) != text.shape[1]:
         raise InputError(f"{file} has {text.shape[1]} columns, but `columns` is {file.columns}.")
@@ -55,9 +55,13 @@ def metadata_sheet(sheet: Sheet, file: SourceFile) -> MetadataSheet:
         )
     renamed = {find_name(old, names, file): new for old, new in file.rename.items()}
     names = distinct_names([renamed.get(name, name) for name in names])
-    return MetadataSheet(
-        file, pd.DataFrame(rows, columns=names, dtype=object), sheet.body.separator
-    )
+    frame = pd.DataFrame(rows, columns=names, dtype=object)
+    declared = [] if file.samples_in == "columns" else categories_of(read.set_axis(names, axis=1))
+    return MetadataSheet(file, frame, separator, declared)
+
+
+def categories_of(frame: pd.DataFrame) -> list[str]:
+    return [name for name, kind in frame.dtypes.items() if isinstance(kind, pd.CategoricalDtype)]
 
 
 def distinct_names(names: list[str]) -> list[str]:
@@ -107,6 +111,9 @@ def join_sheet(
     # The IDs are the index now; a copy would only stand in the way of another file's column.
     if len(file.id_column) < 2 and (name.startswith("(column") or is_named([name], ANY_ID)[0]):
         rows = rows.drop(columns=name)
+    if file.data is not None:
+        # An unnamed index that holds no IDs is left over from filtering or sorting the frame.
+        rows = rows.drop(columns=["(column 1)", "(row)"], errors="ignore")
     return _with_decimal_points(rows, sheet), spelled
 
 
@@ -129,7 +136,7 @@ def combined(parts: list[tuple[str, pd.DataFrame]], remarks: Remarks) -> pd.Data
     samples = pd.Index(sorted({name for _, part in parts for name in part.index}), dtype=str)
     versions: dict[str, list[tuple[str, np.ndarray]]] = {}
     for source, part in parts:
-        text = part.reindex(samples, fill_value="").to_numpy(dtype=object)
+        text = part.astype(object).reindex(samples, fill_value="").to_numpy(dtype=object)
         for name, values in zip(part.columns, text.T, strict=True):
             versions.setdefault(name, []).append((source, values))
     columns = {}

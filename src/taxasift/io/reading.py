@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -9,11 +10,20 @@ from scipy import sparse
 
 from taxasift.data.table import CountTable
 from taxasift.errors import InputError, quote_some
+from taxasift.io import frames
 from taxasift.io.community import Community, RawTable, Remarks
-from taxasift.io.formats import read_counts, read_sheet
+from taxasift.io.formats import read_counts, read_text
+from taxasift.io.hashing import by_name
 from taxasift.io.identifiers import find_name, match_ids, parts_of_ids, r_name, refuse_duplicates
-from taxasift.io.locating import located
-from taxasift.io.metadata import MetadataSheet, combined, distinct_names, join_sheet, metadata_sheet
+from taxasift.io.locating import located, paths_of
+from taxasift.io.metadata import (
+    MetadataSheet,
+    categories_of,
+    combined,
+    distinct_names,
+    join_sheet,
+    metadata_sheet,
+)
 from taxasift.io.orientation import Clues, with_r_names
 from taxasift.io.published import PUBLISHED
 from taxasift.io.published_metadata import TIDYING
@@ -30,10 +40,11 @@ def read_community(sources: Sources, root: Path, known_taxa: pd.Index | None = N
     samples is, and which rank of a stacked profile to read.
     """
     sources = located(sources, root)
-    file = sources.counts
-    assert file is not None
-    remarks = Remarks()
-    sheets = [metadata_sheet(read_sheet(f, "sam_data", remarks), f) for f in sources.metadata]
+    file, remarks = _only_file(sources), Remarks()
+    sheets = _sheets(sources.metadata, remarks)
+    if _has_numbered_samples(file, sheets):
+        sheets = _sheets([_by_index(other, file) for other in sources.metadata], remarks)
+        file = file.model_copy(update={"samples_in": "rows"})
     if sources.published:
         remarks.notes.append(f"Please cite these data: {PUBLISHED[sources.published].citation}.")
     clues = _clues(sheets, known_taxa, sources.id_pattern)
@@ -51,7 +62,7 @@ def read_community(sources: Sources, root: Path, known_taxa: pd.Index | None = N
     if sources.taxonomy is None:
         taxonomy = taxonomy_of(table.taxa)
     else:
-        sheet = read_sheet(sources.taxonomy, "tax_table", remarks)
+        sheet, _ = read_text(sources.taxonomy, "tax_table", remarks)
         taxonomy = joined_taxonomy(table.taxa.index, sheet, sources.taxonomy, remarks)
     result = _sorted_table(table.counts, samples, taxonomy)
     scale = result.scale
@@ -60,7 +71,74 @@ def read_community(sources: Sources, root: Path, known_taxa: pd.Index | None = N
             f"The table holds {scale}, not whole reads, so whatever needs whole reads is left out."
         )
     left_out = sorted(map(list, set(map(tuple, remarks.left_out))))
-    return Community(result, metadata, remarks.notes, left_out)
+    paths = (path for listed in paths_of(sources).values() for path in listed)
+    checksums = by_name({path: remarks.hashes[str(path)] for path in paths})
+    declared = {*categories_of(table.samples), *(n for sheet in sheets for n in sheet.categorical)}
+    categorical = [name for name in metadata if name in declared]
+    return Community(result, metadata, remarks.notes, left_out, checksums, categorical)
+
+
+def read_table(given: Any, known_taxa: pd.Index) -> CountTable:
+    """New samples for a trained model, in the caller's order, from any kind of `counts`."""
+    sources = located(Sources(counts=given), Path.cwd())
+    file, remarks, clues = _only_file(sources), Remarks(), _clues([], known_taxa, None)
+    table = read_counts(file, sources, clues, remarks)
+    samples = table.samples.index
+    if file.data is not None:
+        # Each of the caller's samples gets its prediction, even if called "mean" or drawn twice.
+        clues = replace(clues, sample_ids=[set(samples)])
+        _check(replace(table, samples=table.samples.set_axis(_numbered(samples))), file)
+        kept = without_totals(table, clues, remarks).taxa.index
+        table = table.take_taxa(np.flatnonzero(table.taxa.index.isin(kept)))
+    else:
+        _check(table := without_totals(table, clues, remarks), file)
+    table = _with_known_spelling(one_rank(table, None, file, clues, remarks), known_taxa, remarks)
+    counts = table.counts.sorted_indices()
+    counts.eliminate_zeros()
+    return CountTable(counts, table.samples.index, table.taxa.index, taxonomy_of(table.taxa))
+
+
+def _numbered(ids: pd.Index) -> pd.Index:
+    return pd.Index(distinct_names(ids.tolist()), dtype=str)
+
+
+def _only_file(sources: Sources) -> SourceFile:
+    assert sources.counts is not None
+    if len(sources.counts) > 1:
+        raise InputError("`counts` names several files. Give one table.")
+    return sources.counts[0]
+
+
+def _sheets(files: list[SourceFile], remarks: Remarks) -> list[MetadataSheet]:
+    return [metadata_sheet(*read_text(file, "sam_data", remarks), file) for file in files]
+
+
+def _has_numbered_samples(file: SourceFile, sheets: list[MetadataSheet]) -> bool:
+    """Whether the counts are a data frame whose samples have only the default index for IDs."""
+    frame = file.data
+    if not isinstance(frame, pd.DataFrame) or file.id_column or file.samples_in == "columns":
+        return False
+    columns = [name for name in map(str, frame.columns) if not name.isdigit()]
+    is_transposed = bool(_clues(sheets, None, None).known_samples(columns))
+    return not frame.empty and frames.lacks_ids(frame) and not is_transposed
+
+
+def _by_index(file: SourceFile, counts: SourceFile) -> SourceFile:
+    """Metadata for numbered samples, which only a frame cut from the same rows can describe."""
+    if file.id_column or file.join_on:
+        return file
+    index = None if file.data is None else (frame := frames.as_frame(file)).index
+    if (
+        index is None
+        or not index.isin(counts.data.index).all()
+        or (frames.is_numbered(frame) and len(index) != len(counts.data))
+    ):
+        raise InputError(
+            f"{counts} has no sample IDs, and {file} does not have the same row numbers. Put the "
+            "IDs in the index of both."
+        )
+    labelled = frame.set_axis(pd.Index(index, name="(row)"))
+    return file.model_copy(update={"data": labelled, "id_column": ["(row)"]})
 
 
 def _clues(sheets: list[MetadataSheet], known_taxa: pd.Index | None, pattern: str | None) -> Clues:

@@ -9,7 +9,6 @@ import pandas as pd
 from taxasift.errors import InputError, quote_some
 from taxasift.io import names as known
 from taxasift.io.community import Remarks
-from taxasift.io.header import Sheet
 from taxasift.io.identifiers import find_name, match_ids, refuse_duplicates
 from taxasift.io.names import RANK_OF_LETTER, RANKS, is_named, looks_like
 from taxasift.spec.sources import SourceFile
@@ -24,7 +23,7 @@ _UNASSIGNED = re.compile(
 
 def taxonomy_of(taxa: pd.DataFrame) -> pd.DataFrame:
     """The ranks found in the text that describes taxa, or else in their IDs."""
-    taxa = taxa.loc[:, ~taxa.columns.duplicated()]
+    taxa = taxa.loc[:, ~taxa.columns.duplicated()].astype(object)
     names = pd.Index([str(name).strip().lower() for name in taxa.columns], dtype=str)
     ranks = {rank: taxa.iloc[:, names.tolist().index(rank)] for rank in RANKS if rank in names}
     lineages = np.flatnonzero(is_named(names, known.LINEAGE))
@@ -76,15 +75,15 @@ def _split(lineages: list[str], taxa: pd.Index) -> pd.DataFrame:
 
 
 def joined_taxonomy(
-    taxa: pd.Index, sheet: Sheet, file: SourceFile, remarks: Remarks
+    taxa: pd.Index, sheet: pd.DataFrame, file: SourceFile, remarks: Remarks
 ) -> pd.DataFrame:
     """A taxonomy file's ranks for the table's taxa, joined by ID."""
-    text, names = sheet.body.text(), sheet.names.tolist()
+    text, names = sheet.to_numpy(dtype=object), sheet.columns.tolist()
     if file.columns or names[0] in taxa or looks_like(names[1:2], known.LINEAGE_ID).any():
         # After the strand, SINTAX repeats the lineage as far as it passes the cutoff.
         is_sintax = len(names) == 4 and names[2] in ("+", "-")
         usual = ["id", "", "", "taxonomy"] if is_sintax else ["id", "taxonomy"]
-        text, names = np.vstack([sheet.names, text]), file.columns or usual
+        text, names = np.vstack([np.array(names, dtype=object), text]), file.columns or usual
         names = (names + [""] * text.shape[1])[: text.shape[1]]
     candidates = [names.index(find_name(name, names, file)) for name in file.id_column]
     wanted = set(taxa.tolist())

@@ -1,19 +1,28 @@
 """Where a dataset's files are, and how they are read."""
 
 import codecs
+from os import PathLike
 from pathlib import PurePath
 from typing import Annotated, Any, Literal
 
-from pydantic import BeforeValidator, Field, field_validator
+from pydantic import BeforeValidator, Field, field_validator, model_validator
 
 from taxasift.spec.section import Section
 from taxasift.spec.values import Label, Labels, Pattern, as_list
 
+# The settings of a dataset that name files.
+FILE_ROLES = ("counts", "metadata", "taxonomy")
+
 
 class SourceFile(Section):
-    """One input file. A bare path stands for `{path: ...}`. See docs/formats.md."""
+    """One input file. A bare path stands for `{path: ...}`. See docs/formats.md.
+
+    From Python, a table such as a data frame may stand in the place of the path. It is then kept
+    in `data`, and `path` only says what it is.
+    """
 
     path: str
+    data: Any = Field(None, exclude=True, repr=False)
     sheet: str | None = None
     member: str | None = None
     id_column: Labels = Field(default_factory=list)
@@ -23,6 +32,19 @@ class SourceFile(Section):
     columns: Labels = Field(default_factory=list)
     rename: dict[Label, Label] = Field(default_factory=dict)
     join_on: Label | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _take_path_or_table(cls, given: Any) -> Any:
+        if not isinstance(given, dict):
+            return given
+        if isinstance(given.get("data"), str | int | float | list | dict):
+            raise ValueError("unknown key 'data'. Did you mean 'path'?")
+        if isinstance(path := given.get("path"), PathLike):
+            return given | {"path": str(path)}
+        if hasattr(path, "shape"):
+            return given | {"path": type(path).__name__, "data": path}
+        return given
 
     @field_validator("encoding")
     @classmethod
@@ -44,17 +66,20 @@ class SourceFile(Section):
 
 
 def _as_file(given: Any) -> Any:
-    return given if isinstance(given, dict | SourceFile) else {"path": str(given)}
+    return given if isinstance(given, dict | SourceFile) else {"path": given}
 
 
 File = Annotated[SourceFile, BeforeValidator(_as_file)]
+Files = Annotated[list[File], BeforeValidator(as_list)]
+# Each may also be a folder or a pattern.
+Counts = Annotated[list[File] | None, BeforeValidator(lambda given: as_list(given) or None)]
 
 
 class Sources(Section):
     """What reading a dataset needs."""
 
-    counts: File | None = None
-    metadata: Annotated[list[File], BeforeValidator(as_list)] = Field(default_factory=list)
+    counts: Counts = None
+    metadata: Files = Field(default_factory=list)
     taxonomy: File | None = None
     published: str | None = None
     rank: str | None = None

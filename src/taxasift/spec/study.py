@@ -8,7 +8,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, PositiveInt, Valida
 from taxasift.errors import InputError
 from taxasift.spec.grid import Grid, Methods
 from taxasift.spec.section import Section
-from taxasift.spec.sources import File, Sources
+from taxasift.spec.sources import Counts, Files, Sources
 from taxasift.spec.targets import SampleRules, Target
 from taxasift.spec.validation import Validation
 from taxasift.spec.values import Pattern, as_list
@@ -64,8 +64,8 @@ class Compute(Section):
 
 
 class Prediction(Section):
-    counts: File | None = None
-    metadata: Annotated[list[File], BeforeValidator(as_list)] = Field([])
+    counts: Counts = None
+    metadata: Files = Field([])
     id_pattern: Pattern | None = None
 
 
