@@ -13,7 +13,8 @@ from sklearn.utils import get_tags
 from sklearn.utils.estimator_checks import estimator_checks_generator
 
 from taxasift.errors import InputError
-from taxasift.estimators.fitting import is_ours
+from taxasift.estimators.fitting import check_settings
+from taxasift.estimators.nested import is_ours
 from taxasift.matrices.entries import dense
 from taxasift.models import MODELS
 from taxasift.selectors import MRMR, SELECTORS, Chain, FTest
@@ -84,9 +85,11 @@ def answer(estimator, X=COUNTS):
 class RoundingRarefied(TRANSFORMS["rarefied"]):
     """scikit-learn's checks pass fractions, which rarefying rightly refuses."""
 
-    def _checked(self, X, totals, *, reset):
-        X, _ = super()._checked(X, totals, reset=reset)
-        return X.ceil(), X.ceil().sum(axis=1)
+    def _checked(self, X, *, reset):
+        return super()._checked(X, reset=reset).ceil()
+
+    def _new_totals(self, X, given, *, needed):
+        return None
 
 
 class PairingAggregate(Aggregate):
@@ -168,8 +171,8 @@ def test_data_frame_names_are_kept(estimator):
 def test_a_setting_out_of_range_is_named(estimator):
     for name in estimator.get_params(deep=False):
         with pytest.raises(ValueError, match=f"'{name}'"):
-            clone(estimator).set_params(**{name: -1.5})._validate_params()
-    estimator._validate_params()
+            check_settings(clone(estimator).set_params(**{name: -1.5}))
+    check_settings(estimator)
 
 
 @every_selector

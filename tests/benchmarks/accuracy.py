@@ -9,7 +9,7 @@ import numpy as np
 from scipy.stats import gmean
 
 from taxasift.curation import curate
-from taxasift.estimators.fitting import as_accepted, call_with_context, fit_with_context
+from taxasift.estimators.fitting import apply_estimator, fit_estimator
 from taxasift.evaluation.metrics import METRICS, score
 from taxasift.matrices.entries import varying_columns
 from taxasift.models import MODELS
@@ -79,8 +79,8 @@ def predict_fold(name, pair, train, test, seed):
         X = X[:, RFE(task=pair.task, random_state=seed).fit(X[train], y).get_support()]
         name = FOREST
     model = MODELS[name][pair.task](random_state=seed)
-    fit_with_context(model, X[train], y, groups, pair.totals[train])
-    return call_with_context(model.predict, as_accepted(model, X[test]), totals=pair.totals[test])
+    fit_estimator(model, X[train], y, groups=groups, totals=pair.totals[train])
+    return apply_estimator(model, "predict", X[test], totals=pair.totals[test])
 
 
 def error(name, pair, repeats):

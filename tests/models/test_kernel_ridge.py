@@ -57,7 +57,7 @@ def test_landmarks_give_scikit_learns_nystroem_ridge():
 def test_a_held_out_prediction_of_the_focused_ridge_ignores_the_targets_of_its_fold():
     lesson, community = lesson_of(X, Y), CommunityRidge()
     community.learn(lesson)
-    test = lesson.splits[0][1]
+    test = lesson.splits[0].test
     changed = Y.copy()
     changed[test] = -Y[test]
     before, after = (FocusedRidge(community).learn(lesson_of(X, y)) for y in (Y, changed))

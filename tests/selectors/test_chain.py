@@ -6,6 +6,7 @@ from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.utils import get_tags
 
 from taxasift.errors import InputError
+from taxasift.estimators.fitting import check_settings
 from taxasift.selectors import MRMR, Chain, Chi2, ForestImportance, FTest, Pearson, Variance
 from tests.selectors.tables import counts, target
 
@@ -63,4 +64,4 @@ def test_needs_are_those_of_the_steps():
 )
 def test_steps_that_make_no_chain_are_refused(steps, message):
     with pytest.raises(InputError, match=message):
-        Chain(steps)._validate_params()
+        check_settings(Chain(steps))

@@ -7,6 +7,7 @@ from scipy import sparse, stats
 from sklearn.feature_selection import VarianceThreshold, chi2, f_classif, f_regression
 
 from taxasift.errors import InputError
+from taxasift.estimators.fitting import check_settings
 from taxasift.selectors import Chi2, FTest, Pearson, Spearman, Variance, ranks
 from tests.selectors.tables import counts, every_table, every_task, target
 
@@ -54,7 +55,7 @@ def test_thresholds_follow_the_scale_of_the_input():
 )
 def test_a_bad_threshold_is_named(threshold, message):
     with pytest.raises(InputError, match=message):
-        Variance(threshold=threshold)._validate_params()
+        check_settings(Variance(threshold=threshold))
 
 
 @every_table

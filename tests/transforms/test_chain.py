@@ -7,6 +7,7 @@ from sklearn.feature_selection import SelectKBest
 from sklearn.preprocessing import FunctionTransformer, MaxAbsScaler, StandardScaler, scale
 
 from taxasift.errors import InputError
+from taxasift.estimators.fitting import check_settings
 from taxasift.transforms import (
     CLR,
     NMF,
@@ -114,4 +115,4 @@ def test_a_table_that_a_step_cannot_take_is_named_before_any_work():
 def test_the_settings_of_the_steps_are_checked():
     for step, name in [(Prevalence(2), "min_share"), (TruncatedSVD(0), "n_components")]:
         with pytest.raises(ValueError, match=name):
-            TransformChain([step])._validate_params()
+            check_settings(TransformChain([step]))

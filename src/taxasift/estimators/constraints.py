@@ -2,7 +2,7 @@
 
 from numbers import Integral, Real
 
-from sklearn.utils._param_validation import Interval, StrOptions
+from taxasift.estimators.sklearn_private import Interval, StrOptions
 
 COUNT = Interval(Integral, 1, None, closed="left")
 CLASS_WEIGHT = {"class_weight": [StrOptions({"balanced"}), dict, None]}

@@ -1,14 +1,25 @@
 """Calling any scikit-learn-compatible estimator with the input and context that it takes."""
 
 from contextlib import nullcontext
-from inspect import signature
 from threading import RLock
 from typing import Any
 
 import numpy as np
 from scipy import sparse
+from sklearn import config_context
 from sklearn.utils import get_tags
+from sklearn.utils.metadata_routing import MetadataRouter
 
+from taxasift.estimators.labelled import labelled
+from taxasift.estimators.nested import (
+    is_ours,
+    join_routing,
+    keep_groups_whole,
+    parts_of,
+    takes_itself,
+)
+from taxasift.estimators.requests import routing_of
+from taxasift.estimators.sklearn_private import check_constraints
 from taxasift.matrices.entries import Matrix, dense
 
 # liblinear and libsvm draw from one random generator per process and release the GIL, so two
@@ -16,8 +27,70 @@ from taxasift.matrices.entries import Matrix, dense
 _SHARED_GENERATOR = RLock()
 
 
-def is_ours(estimator: Any) -> bool:
-    return type(estimator).__module__.startswith("taxasift.")
+def check_settings(estimator: Any) -> None:
+    """Raise a ValueError that names the first invalid setting, without fitting anything."""
+    check_constraints(estimator)
+    if hasattr(estimator, "check_parts"):
+        estimator.check_parts()
+
+
+def fit_estimator(
+    estimator: Any, X: Matrix, y: Any, *, groups: Any = None, totals: Any = None
+) -> Any:
+    """Fit in place, giving `groups` and `totals` to every part that takes them.
+
+    With groups, each `cv` in the estimator is replaced by one that keeps them whole.
+    """
+    context = _present(groups=groups, totals=totals)
+    parts = list(parts_of(estimator)) if context else []
+    splits = groups is not None and keep_groups_whole(estimator, y, context["groups"])
+    nested = splits or _any_takes(parts, context)
+    for part in parts if nested else ():
+        join_routing(part)
+    with _SHARED_GENERATOR if _draws_from_shared_generator(estimator) else nullcontext():
+        _call(estimator, "fit", X, (y,), context, nested)
+    return estimator
+
+
+def apply_estimator(estimator: Any, method_name: str, X: Matrix, *, totals: Any = None) -> Any:
+    """Call `predict`, `transform` or the like on what `fit_estimator` fitted."""
+    context = _present(totals=totals)
+    nested = _any_takes(list(parts_of(estimator)), context)
+    return _call(estimator, method_name, X, (), context, nested)
+
+
+def _present(**context: Any) -> dict[str, np.ndarray]:
+    return {name: np.asarray(values) for name, values in context.items() if values is not None}
+
+
+def _any_takes(parts: list[Any], context: dict[str, np.ndarray]) -> bool:
+    return any(takes_itself(part, name) for part in parts for name in context)
+
+
+def _call(
+    estimator: Any,
+    method: str,
+    X: Matrix,
+    arguments: tuple[Any, ...],
+    context: dict[str, np.ndarray],
+    nested: bool,
+) -> Any:
+    X = as_accepted(estimator, X)
+    routing = routing_of(estimator) if context else None
+    routes = isinstance(routing, MetadataRouter)
+    if routing is None or (routes and _stacks(estimator)):
+        taken = {}
+    else:
+        taken = {name: context[name] for name in routing.consumes(method, context)}
+    with config_context(enable_metadata_routing=routes and bool(taken)):
+        return getattr(estimator, method)(
+            labelled(X, context) if nested else X, *arguments, **taken
+        )
+
+
+def _stacks(estimator: Any) -> bool:
+    """Stacking forces all routed metadata on its final estimator, so labels alone must do."""
+    return any(hasattr(part, "final_estimator") for part in [estimator, *parts_of(estimator)])
 
 
 def as_accepted(estimator: Any, X: Matrix) -> Matrix:
@@ -35,25 +108,6 @@ def with_short_indices(X: Matrix) -> sparse.csr_array:
     if not X.has_canonical_format:
         X = X.tocoo().tocsr()
     return sparse.csr_array((X.data, *sparse.safely_cast_index_arrays(X, np.int32)), X.shape)
-
-
-def call_with_context(method: Any, X: Matrix, *arguments: Any, **context: Any) -> Any:
-    """Call an estimator's bound method with those of `context` that it names as parameters."""
-    named = signature(method).parameters
-    taken = {name: value for name, value in context.items() if name in named and value is not None}
-    return method(X, *arguments, **taken)
-
-
-def fit_with_context(
-    estimator: Any,
-    X: Matrix,
-    y: np.ndarray,
-    groups: np.ndarray | None = None,
-    totals: np.ndarray | None = None,
-) -> Any:
-    with _SHARED_GENERATOR if _draws_from_shared_generator(estimator) else nullcontext():
-        call_with_context(estimator.fit, as_accepted(estimator, X), y, groups=groups, totals=totals)
-    return estimator
 
 
 def _draws_from_shared_generator(estimator: Any) -> bool:

@@ -8,6 +8,7 @@ from typing import Any, get_args
 from pydantic import TypeAdapter, ValidationError
 
 from taxasift.errors import InputError, suggest
+from taxasift.estimators.fitting import check_settings
 from taxasift.grid.recipes import (
     BUILT_IN,
     CHAIN,
@@ -164,7 +165,4 @@ def _check(recipe: Recipe) -> None:
                 raise InputError(
                     f"{part.use} has no `{needed}`, so it cannot join the {part.kind}."
                 )
-        if hasattr(estimator, "_parameter_constraints"):
-            estimator._validate_params()
-    if recipe.kind == "transforms":
-        build(recipe)._check_order()
+        check_settings(estimator)

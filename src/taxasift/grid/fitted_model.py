@@ -6,7 +6,7 @@ from typing import Any, Self
 import numpy as np
 
 from taxasift.data.pair import Pair
-from taxasift.estimators.fitting import as_accepted, call_with_context, fit_with_context
+from taxasift.estimators.fitting import apply_estimator, fit_estimator
 from taxasift.grid.cells import Outcome
 from taxasift.grid.clock import cpu_seconds
 from taxasift.grid.folds import Fold, prepare_fold, take_columns
@@ -40,12 +40,12 @@ class FittedModel:
         seed = seed_from(part.seed, workflow.model.identity())
         estimator = build(workflow.model, seed, classes=pair.classes_among(train))
         X = take_columns(fold.train, columns)
-        fit_with_context(estimator, X, y, pair.groups_of(train), pair.totals[train])
+        fit_estimator(estimator, X, y, groups=pair.groups_of(train), totals=pair.totals[train])
         return cls(pair, fold, columns, estimator, classes)
 
     def predict(self, X: Matrix, totals: np.ndarray) -> np.ndarray:
         """Values or class numbers, from a matrix of `columns`."""
-        predicted = np.ravel(self._call(self.estimator.predict, X, totals))
+        predicted = np.ravel(self._call("predict", X, totals))
         if self.pair.classes:
             return self.classes[predicted.astype(int)]
         with np.errstate(over="ignore"):
@@ -58,11 +58,11 @@ class FittedModel:
         if not (self.pair.classes and hasattr(self.estimator, "predict_proba")):
             return None
         probabilities = np.zeros((X.shape[0], len(self.pair.classes)))
-        probabilities[:, self.classes] = self._call(self.estimator.predict_proba, X, totals)
+        probabilities[:, self.classes] = self._call("predict_proba", X, totals)
         return probabilities
 
-    def _call(self, method: Any, X: Matrix, totals: np.ndarray) -> np.ndarray:
-        return call_with_context(method, as_accepted(self.estimator, X), totals=totals)
+    def _call(self, method: str, X: Matrix, totals: np.ndarray) -> np.ndarray:
+        return apply_estimator(self.estimator, method, X, totals=totals)
 
 
 def predict_held_out(

@@ -73,7 +73,9 @@ def prepare_fold(pair: Pair, part: Part, transform: Recipe) -> Fold:
     if not len(taxa):
         raise ValueError("no taxon varies among the training samples")
     chain = build(transform, part.seed, table.taxonomy.iloc[taxa])
-    X = chain.fit_transform(counts[:, taxa], pair.learned_y()[train], pair.totals[train])
+    X = chain.fit_transform(
+        counts[:, taxa], pair.learned_y()[train], pair.totals[train], pair.groups_of(train)
+    )
     preparation = Preparation(taxa, chain, np.flatnonzero(varying_columns(X)))
     if not len(preparation.outputs):
         raise ValueError("the transform left every taxon constant")

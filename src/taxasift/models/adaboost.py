@@ -25,8 +25,8 @@ class AdaBoost(Model):
     feature_importances_ : ndarray of shape (n_features,)
     """
 
-    _parameter_constraints: ClassVar[dict[str, Any]] = {
-        **Model._parameter_constraints,
+    valid_settings: ClassVar[dict[str, Any]] = {
+        **Model.valid_settings,
         **CLASS_WEIGHT,
         **LEARNING_RATE,
         "n_estimators": [COUNT],

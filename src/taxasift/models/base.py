@@ -8,20 +8,23 @@ from sklearn.base import BaseEstimator, ClassifierMixin, is_classifier
 from sklearn.utils import Tags, check_random_state
 from sklearn.utils.class_weight import compute_sample_weight
 from sklearn.utils.multiclass import check_classification_targets
-from sklearn.utils.validation import _check_sample_weight, check_is_fitted, validate_data
+from sklearn.utils.validation import check_is_fitted, validate_data
 
+from taxasift.estimators.fitting import check_settings
+from taxasift.estimators.requests import RequestsContext
+from taxasift.estimators.sklearn_private import check_sample_weight
 from taxasift.matrices.entries import Matrix
 
 
-class Model(BaseEstimator):
+class Model(RequestsContext, BaseEstimator):
     """A scikit-learn estimator that takes arrays, data frames and sparse matrices."""
 
-    _parameter_constraints: ClassVar[dict[str, Any]] = {"random_state": ["random_state"]}
+    valid_settings: ClassVar[dict[str, Any]] = {"random_state": ["random_state"]}
     random_state: Any
 
     def _check_training_data(self, X: Matrix, y: Any) -> tuple[Matrix, np.ndarray]:
         """Validate settings and data. Class labels become positions in `classes_`."""
-        self._validate_params()
+        check_settings(self)
         classifies = is_classifier(self)
         X, y = validate_data(self, X, y, accept_sparse=("csr", "csc"), y_numeric=not classifies)
         if not classifies:
@@ -36,7 +39,7 @@ class Model(BaseEstimator):
 
     def _sample_weights(self, X: Matrix, y: np.ndarray, sample_weight: Any) -> np.ndarray:
         """The given weights, times those of each sample's class."""
-        weights = _check_sample_weight(sample_weight, X, dtype=np.float64, ensure_non_negative=True)
+        weights = check_sample_weight(sample_weight, X, dtype=np.float64, ensure_non_negative=True)
         if class_weight := getattr(self, "class_weight", None):
             weights = weights * compute_sample_weight(class_weight, self.classes_[y])
         if not weights.any():

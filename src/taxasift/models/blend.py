@@ -30,8 +30,8 @@ class Blend(Stack):
         Trees in the forest and among the extra trees, rounded up to a multiple of six.
     """
 
-    _parameter_constraints: ClassVar[dict[str, Any]] = {
-        **Stack._parameter_constraints,
+    valid_settings: ClassVar[dict[str, Any]] = {
+        **Stack.valid_settings,
         "n_estimators": [COUNT],
     }
     _forest: type

@@ -6,9 +6,9 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 from sklearn.base import RegressorMixin
-from sklearn.utils._param_validation import Interval, RealNotInt, StrOptions
 
 from taxasift.estimators.constraints import CLASS_WEIGHT, COUNT
+from taxasift.estimators.sklearn_private import Interval, RealNotInt, StrOptions
 from taxasift.matrices.entries import Matrix
 from taxasift.models.base import Model, MostProbableClass, shares
 from taxasift.trees import Grower, SortedColumns, Trees
@@ -44,8 +44,8 @@ class Forest(Model):
         Each column's mean share of the fall in impurity.
     """
 
-    _parameter_constraints: ClassVar[dict[str, Any]] = {
-        **Model._parameter_constraints,
+    valid_settings: ClassVar[dict[str, Any]] = {
+        **Model.valid_settings,
         **TREE_LIMITS,
         **CLASS_WEIGHT,
         "bootstrap": ["boolean"],

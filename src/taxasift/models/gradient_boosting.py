@@ -6,9 +6,9 @@ from typing import Any, ClassVar, Self
 import numpy as np
 from scipy.special import softmax
 from sklearn.base import RegressorMixin
-from sklearn.utils._param_validation import Interval
 
 from taxasift.estimators.constraints import CLASS_WEIGHT, LEARNING_RATE
+from taxasift.estimators.sklearn_private import Interval
 from taxasift.matrices.entries import Matrix
 from taxasift.models.base import Model, MostProbableClass, shares
 from taxasift.models.forest import TREE_LIMITS
@@ -27,8 +27,8 @@ class GradientBoosting(Model):
     feature_importances_ : ndarray of shape (n_features,)
     """
 
-    _parameter_constraints: ClassVar[dict[str, Any]] = {
-        **Model._parameter_constraints,
+    valid_settings: ClassVar[dict[str, Any]] = {
+        **Model.valid_settings,
         **TREE_LIMITS,
         **CLASS_WEIGHT,
         **LEARNING_RATE,

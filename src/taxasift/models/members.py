@@ -6,9 +6,9 @@ from typing import Any, Protocol, Self
 import numpy as np
 from scipy import sparse
 
+from taxasift.estimators.totals import sample_totals
 from taxasift.matrices.entries import Matrix, refuse_negative, tidy
 from taxasift.matrices.kernels import View, view_of
-from taxasift.transforms.base import sample_totals
 from taxasift.validation.split import Split
 
 

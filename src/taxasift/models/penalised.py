@@ -8,12 +8,13 @@ import numpy as np
 from scipy import sparse
 from sklearn import config_context
 from sklearn.base import is_classifier
-from sklearn.utils._param_validation import Interval
 from sklearn.utils.class_weight import compute_sample_weight
 
 from taxasift.errors import InputError
 from taxasift.estimators.constraints import CLASS_WEIGHT
 from taxasift.estimators.fitting import with_short_indices
+from taxasift.estimators.labelled import label_of
+from taxasift.estimators.sklearn_private import Interval
 from taxasift.matrices.entries import Matrix
 from taxasift.models.base import Model, MostProbableClass
 from taxasift.models.scaling import Scaling
@@ -34,8 +35,8 @@ class Penalised(Model):
     `groups` given to `fit` whole.
     """
 
-    _parameter_constraints: ClassVar[dict[str, Any]] = {
-        **Model._parameter_constraints,
+    valid_settings: ClassVar[dict[str, Any]] = {
+        **Model.valid_settings,
         **CLASS_WEIGHT,
         "standardise": ["boolean"],
         "alpha": [Interval(Real, 0, None, closed="left"), None],
@@ -44,6 +45,7 @@ class Penalised(Model):
     standardise: bool
 
     def fit(self, X: Matrix, y: Any, groups: Any = None) -> Self:
+        groups = label_of(X, "groups", groups)
         X, y = self._check_training_data(X, y)
         classifies = is_classifier(self)
         if classifies and len(self.classes_) < 2:

@@ -5,8 +5,11 @@ from typing import Any, ClassVar, Self
 import numpy as np
 from scipy.special import softmax
 from sklearn.base import ClassifierMixin, RegressorMixin, is_classifier
+from sklearn.metrics import accuracy_score, r2_score
 from sklearn.utils import Tags, check_consistent_length
 
+from taxasift.estimators.labelled import label_of
+from taxasift.estimators.totals import TakesTotals
 from taxasift.matrices.entries import Matrix
 from taxasift.models.base import Model
 from taxasift.models.member_weights import learn_weights
@@ -17,11 +20,12 @@ from taxasift.validation.split import Split
 STACK_FOLDS = 5
 
 
-class Stack(Model):
+class Stack(TakesTotals, Model):
     """A weighted sum of members that make their own views of untransformed abundances.
 
     `totals` are the samples' totals over all taxa, also those that are not in `X`, and default
-    to the row sums. Inner folds keep `groups` whole, unless there is only one.
+    to those that an earlier selector or transform hands on, or else to the row sums. Inner folds
+    keep `groups` whole, unless there is only one.
 
     Attributes
     ----------
@@ -30,8 +34,8 @@ class Stack(Model):
     """
 
     takes_counts = True
-    _parameter_constraints: ClassVar[dict[str, Any]] = {
-        **Model._parameter_constraints,
+    valid_settings: ClassVar[dict[str, Any]] = {
+        **Model.valid_settings,
         "balance_classes": ["boolean"],
     }
 
@@ -44,9 +48,10 @@ class Stack(Model):
         raise NotImplementedError
 
     def fit(self, X: Matrix, y: Any, groups: Any = None, totals: Any = None) -> Self:
-        X, y = self._check_training_data(X, y)
+        given, (X, y) = X, self._check_training_data(X, y)
+        known, groups = self._training_totals(given, totals), label_of(given, "groups", groups)
         check_consistent_length(y, groups)
-        samples = Samples.of(X, totals, type(self).__name__)
+        samples = Samples.of(X, known and known.values, type(self).__name__)
         y, outputs = self._outputs(y)
         seed, classifies = self._seed(), is_classifier(self)
         n_groups = len(y) if groups is None else len(np.unique(groups))
@@ -67,7 +72,8 @@ class Stack(Model):
         return self
 
     def _blended(self, X: Matrix, totals: Any) -> np.ndarray:
-        samples = Samples.of(self._check_new_data(X), totals, type(self).__name__)
+        checked, known = self._check_new_data(X), self._new_totals(X, totals)
+        samples = Samples.of(checked, known and known.values, type(self).__name__)
         each = [member.predict(samples) - self.mean_ for member in self.members_.values()]
         return np.tensordot(list(self.weights_.values()), each, 1) + self.intercepts_
 
@@ -88,6 +94,9 @@ class StackRegressor(RegressorMixin, Stack):
     def predict(self, X: Matrix, totals: Any = None) -> np.ndarray:
         return self._blended(X, totals)[:, 0] * self.scale_ + self.centre_
 
+    def score(self, X: Matrix, y: Any, sample_weight: Any = None, totals: Any = None) -> float:
+        return r2_score(y, self.predict(X, totals), sample_weight=sample_weight)
+
 
 class StackClassifier(ClassifierMixin, Stack):
     """Gives calibrated probabilities.
@@ -107,3 +116,6 @@ class StackClassifier(ClassifierMixin, Stack):
     def predict(self, X: Matrix, totals: Any = None) -> np.ndarray:
         merit = self.predict_proba(X, totals) / (self.mean_ if self.balance_classes else 1)
         return self.classes_[merit.argmax(axis=1)]
+
+    def score(self, X: Matrix, y: Any, sample_weight: Any = None, totals: Any = None) -> float:
+        return accuracy_score(y, self.predict(X, totals), sample_weight=sample_weight)

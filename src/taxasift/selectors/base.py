@@ -7,12 +7,14 @@ from typing import Any, ClassVar, Self
 import numpy as np
 from scipy import sparse
 from sklearn.base import BaseEstimator
-from sklearn.feature_selection import SelectorMixin
 from sklearn.utils import Tags, check_consistent_length
-from sklearn.utils._param_validation import StrOptions
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from taxasift.estimators.constraints import COUNT
+from taxasift.estimators.fitting import check_settings
+from taxasift.estimators.labelled import label_of
+from taxasift.estimators.sklearn_private import MaskSelector, StrOptions
+from taxasift.estimators.totals import TakesTotals, carry
 from taxasift.matrices.entries import Matrix, refuse_negative
 from taxasift.selectors.columns import canonical, means_and_squares
 from taxasift.selectors.targets import encode_target
@@ -84,7 +86,7 @@ def chosen_first(scores: np.ndarray, order: np.ndarray, chosen: np.ndarray) -> R
     return Ranking(scores, order[np.argsort(~chosen[order], kind="stable")], int(chosen.sum()))
 
 
-class TaxonSelector(SelectorMixin, BaseEstimator):
+class TaxonSelector(TakesTotals, MaskSelector, BaseEstimator):
     """Base class of the selectors. A subclass implements `_rank`.
 
     Parameters
@@ -107,7 +109,7 @@ class TaxonSelector(SelectorMixin, BaseEstimator):
     tasks: ClassVar[tuple[TaskName, ...]] = ("regression", "classification")
     _positive_only: ClassVar[bool] = False
     _needs_target: ClassVar[bool] = True
-    _parameter_constraints: ClassVar[dict[str, Any]] = {
+    valid_settings: ClassVar[dict[str, Any]] = {
         "n_features": [COUNT, None],
         "task": [StrOptions({"auto", "regression", "classification"})],
     }
@@ -120,16 +122,21 @@ class TaxonSelector(SelectorMixin, BaseEstimator):
     def _rank(self, training: Training) -> Ranking:
         """Score the columns of `training.X`, without changing it."""
 
-    def fit(self, X: Matrix, y: Any = None, groups: Any = None) -> Self:
-        """Rank the taxa in the columns of `X`. Inner splits keep `groups` whole."""
-        self._validate_params()
+    def fit(self, X: Matrix, y: Any = None, groups: Any = None, totals: Any = None) -> Self:
+        """Rank the taxa in the columns of `X`. Inner splits keep `groups` whole.
+
+        `totals` play no part in the ranking. `transform` hands them on to the next step.
+        """
+        check_settings(self)
         name = type(self).__name__
-        X = canonical(self._checked(X))
+        given, X = X, canonical(self._checked(X))
+        self._training_totals(given, totals)
         if self._positive_only:
             refuse_negative(X, name)
         task, target = self.tasks[0], np.zeros(X.shape[0])
         if self._needs_target:
             task, target = encode_target(y, self.task, self.tasks, name)
+        groups = label_of(given, "groups", groups)
         groups = None if groups is None else np.asarray(groups)
         check_consistent_length(X, target, groups)
 
@@ -147,6 +154,17 @@ class TaxonSelector(SelectorMixin, BaseEstimator):
         self.n_selected_ = len(order[: self.n_features or ranking.n_kept])
         return self
 
+    def transform(self, X: Matrix, totals: Any = None) -> Matrix:
+        """The kept columns, which bring the totals of the whole samples to a following step."""
+        kept = super().transform(X)
+        known = self._new_totals(X, totals, needed=False)
+        return carry(kept, known) if known else kept
+
+    def fit_transform(
+        self, X: Matrix, y: Any = None, groups: Any = None, totals: Any = None
+    ) -> Matrix:
+        return self.fit(X, y, groups, totals).transform(X, totals)
+
     def _checked(self, X: Matrix) -> Matrix:
         # On a table that is already in order, scikit-learn's checks outlast a simple filter.
         in_order = isinstance(X, sparse.csr_array) and X.dtype == np.float64 and X.ndim == 2
@@ -154,7 +172,7 @@ class TaxonSelector(SelectorMixin, BaseEstimator):
             return validate_data(self, X, skip_check_array=True)
         return validate_data(self, X, accept_sparse="csr", dtype=np.float64, ensure_min_samples=2)
 
-    def _get_support_mask(self) -> np.ndarray:
+    def _kept_mask(self) -> np.ndarray:
         check_is_fitted(self)
         mask = np.zeros(self.n_features_in_, dtype=bool)
         mask[self.order_[: self.n_selected_]] = True

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 from numba import njit
 from scipy.special import xlogy
-from sklearn.utils._param_validation import Interval
 
+from taxasift.estimators.sklearn_private import Interval
 from taxasift.matrices.entries import Matrix, per_entry
 from taxasift.selectors.ranks import column_blocks, stored_ranks
 from taxasift.selectors.targets import TARGET_BINS, quantile_bins

@@ -7,9 +7,9 @@ import numpy as np
 from scipy import sparse
 from scipy.special import bdtr
 from sklearn.utils import check_random_state
-from sklearn.utils._param_validation import Interval
 
 from taxasift.estimators.constraints import COUNT
+from taxasift.estimators.sklearn_private import Interval
 from taxasift.selectors.base import Ranking, TaxonSelector, Training, chosen_first
 from taxasift.selectors.importances import forest_for, order_by
 
@@ -34,8 +34,8 @@ class Boruta(TaxonSelector):
         Trees per round.
     """
 
-    _parameter_constraints: ClassVar[dict[str, Any]] = {
-        **TaxonSelector._parameter_constraints,
+    valid_settings: ClassVar[dict[str, Any]] = {
+        **TaxonSelector.valid_settings,
         "alpha": [Interval(Real, 0, 0.5, closed="neither")],
         "max_iter": [COUNT],
         "n_estimators": [COUNT],

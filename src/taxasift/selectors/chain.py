@@ -7,7 +7,7 @@ import numpy as np
 from sklearn.utils import get_tags
 
 from taxasift.errors import InputError
-from taxasift.estimators.fitting import fit_with_context
+from taxasift.estimators.fitting import check_settings, fit_estimator
 from taxasift.selectors.base import Ranking, TaxonSelector, Training, best_first, chosen_first
 from taxasift.selectors.importances import seeded_copy
 from taxasift.tasks.names import TaskName
@@ -26,8 +26,8 @@ class Chain(TaxonSelector):
         If given, replaces the seeds of our selectors, and seeds others that have none.
     """
 
-    _parameter_constraints: ClassVar[dict[str, Any]] = {
-        **TaxonSelector._parameter_constraints,
+    valid_settings: ClassVar[dict[str, Any]] = {
+        **TaxonSelector.valid_settings,
         "steps": [list, tuple],
         "random_state": ["random_state"],
     }
@@ -55,15 +55,13 @@ class Chain(TaxonSelector):
         tagged = [step for step in self.steps if hasattr(step, "__sklearn_tags__")]
         return any(get_tags(step).input_tags.positive_only for step in tagged)
 
-    def _validate_params(self) -> None:
-        super()._validate_params()
+    def check_parts(self) -> None:
         if not self.steps:
             raise InputError("'steps' of a chain is empty. List at least one selector.")
         for step in self.steps:
             if not hasattr(step, "get_support"):
                 raise InputError(f"'steps' of a chain must be selectors, but {step!r} is not one.")
-            if hasattr(step, "_parameter_constraints"):
-                step._validate_params()
+            check_settings(step)
         if not self.tasks:
             raise InputError("'steps' mixes a selector for regression with one for classification.")
 
@@ -74,11 +72,11 @@ class Chain(TaxonSelector):
         scores = np.zeros(training.X.shape[1])
         X, y, groups, columns = training.X, training.y, training.groups, np.arange(len(scores))
         for step in steps[:-1]:
-            kept = np.flatnonzero(fit_with_context(step, X, y, groups).get_support())
+            kept = np.flatnonzero(fit_estimator(step, X, y, groups=groups).get_support())
             if not len(kept):
                 return Ranking(scores, kept)
             X, columns = X[:, kept], columns[kept]
-        last = _ranking_of(fit_with_context(steps[-1], X, y, groups))
+        last = _ranking_of(fit_estimator(steps[-1], X, y, groups=groups))
         scores[columns] = last.scores
         return Ranking(scores, columns[last.order], last.n_kept)
 

@@ -4,8 +4,8 @@ from numbers import Real
 from typing import Any, ClassVar
 
 import numpy as np
-from sklearn.utils._param_validation import Interval
 
+from taxasift.estimators.sklearn_private import Interval
 from taxasift.selectors.base import Ranking, TaxonSelector, Training, best_first, chosen_first
 from taxasift.selectors.binning import BINS, BinnedTaxa
 from taxasift.selectors.targets import as_classes
@@ -26,8 +26,8 @@ class FCBF(TaxonSelector):
         As in `MutualInfo`.
     """
 
-    _parameter_constraints: ClassVar[dict[str, Any]] = {
-        **TaxonSelector._parameter_constraints,
+    valid_settings: ClassVar[dict[str, Any]] = {
+        **TaxonSelector.valid_settings,
         **BINS,
         "threshold": [Interval(Real, 0, 1, closed="left")],
     }

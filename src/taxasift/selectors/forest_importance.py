@@ -10,8 +10,8 @@ from taxasift.selectors.importances import forest_for, order_by
 class ForestImportance(TaxonSelector):
     """Rank taxa by their share of the fall in impurity in a forest of `n_estimators` trees."""
 
-    _parameter_constraints: ClassVar[dict[str, Any]] = {
-        **TaxonSelector._parameter_constraints,
+    valid_settings: ClassVar[dict[str, Any]] = {
+        **TaxonSelector.valid_settings,
         "n_estimators": [COUNT],
         "random_state": ["random_state"],
     }

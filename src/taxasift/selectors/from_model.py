@@ -3,9 +3,9 @@
 from typing import Any, ClassVar
 
 import numpy as np
-from sklearn.utils._param_validation import HasMethods
 
-from taxasift.estimators.fitting import fit_with_context
+from taxasift.estimators.fitting import fit_estimator
+from taxasift.estimators.sklearn_private import HasMethods
 from taxasift.selectors.base import Ranking, TaxonSelector, Training
 from taxasift.selectors.importances import forest_for, importances_of, order_by, seeded_copy
 
@@ -19,8 +19,8 @@ class FromModel(TaxonSelector):
         Any model with `feature_importances_` or `coef_`. By default a random forest.
     """
 
-    _parameter_constraints: ClassVar[dict[str, Any]] = {
-        **TaxonSelector._parameter_constraints,
+    valid_settings: ClassVar[dict[str, Any]] = {
+        **TaxonSelector.valid_settings,
         "estimator": [HasMethods(["fit"]), None],
         "random_state": ["random_state"],
     }
@@ -40,7 +40,7 @@ class FromModel(TaxonSelector):
     def _rank(self, training: Training) -> Ranking:
         model = forest_for(training.task) if self.estimator is None else self.estimator
         model = seeded_copy(model, self.random_state)
-        fit_with_context(model, training.X, training.y, training.groups)
+        fit_estimator(model, training.X, training.y, groups=training.groups)
         importances = importances_of(model)
         # Taxa at the mean count too, so that a lone taxon is kept, unless the model used none.
         n_kept = np.count_nonzero((importances >= importances.mean()) & (importances > 0))

@@ -7,8 +7,8 @@ from typing import Any, ClassVar
 import numpy as np
 from scipy import sparse
 from sklearn.utils import check_random_state
-from sklearn.utils._param_validation import Interval, StrOptions
 
+from taxasift.estimators.sklearn_private import Interval, StrOptions
 from taxasift.matrices.entries import Matrix
 from taxasift.selectors.base import Ranking, TaxonSelector, Training
 from taxasift.selectors.columns import class_sums
@@ -38,8 +38,8 @@ class IndVal(TaxonSelector):
     """
 
     _positive_only = True
-    _parameter_constraints: ClassVar[dict[str, Any]] = {
-        **TaxonSelector._parameter_constraints,
+    valid_settings: ClassVar[dict[str, Any]] = {
+        **TaxonSelector.valid_settings,
         **TARGET_BINS,
         "percentile": [Interval(Real, 0, 100, closed="right")],
         "specificity": [StrOptions({"means", "totals"})],

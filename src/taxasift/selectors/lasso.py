@@ -4,8 +4,8 @@ from numbers import Real
 from typing import Any, ClassVar
 
 import numpy as np
-from sklearn.utils._param_validation import Interval
 
+from taxasift.estimators.sklearn_private import Interval
 from taxasift.models import LassoClassifier, LassoRegressor
 from taxasift.selectors.base import Ranking, TaxonSelector, Training
 from taxasift.selectors.importances import importances_of, order_by
@@ -22,8 +22,8 @@ class Lasso(TaxonSelector):
         The penalty for regression, and its inverse for classes. By default tuned on inner folds.
     """
 
-    _parameter_constraints: ClassVar[dict[str, Any]] = {
-        **TaxonSelector._parameter_constraints,
+    valid_settings: ClassVar[dict[str, Any]] = {
+        **TaxonSelector.valid_settings,
         "alpha": [Interval(Real, 0, None, closed="neither"), None],
         "C": [Interval(Real, 0, None, closed="neither"), None],
         "random_state": ["random_state"],

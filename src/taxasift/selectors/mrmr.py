@@ -26,8 +26,8 @@ class MRMR(TaxonSelector):
     array([ True, False,  True])
     """
 
-    _parameter_constraints: ClassVar[dict[str, Any]] = {
-        **TaxonSelector._parameter_constraints,
+    valid_settings: ClassVar[dict[str, Any]] = {
+        **TaxonSelector.valid_settings,
         "n_features": [COUNT],
     }
 

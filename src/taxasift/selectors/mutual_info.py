@@ -24,8 +24,8 @@ class MutualInfo(TaxonSelector):
         Quantile bins of a numeric target.
     """
 
-    _parameter_constraints: ClassVar[dict[str, Any]] = {
-        **TaxonSelector._parameter_constraints,
+    valid_settings: ClassVar[dict[str, Any]] = {
+        **TaxonSelector.valid_settings,
         **BINS,
     }
 

@@ -30,8 +30,8 @@ class MutualInfoKNN(TaxonSelector):
         The neighbour whose distance sets each sample's radius.
     """
 
-    _parameter_constraints: ClassVar[dict[str, Any]] = {
-        **TaxonSelector._parameter_constraints,
+    valid_settings: ClassVar[dict[str, Any]] = {
+        **TaxonSelector.valid_settings,
         "n_neighbors": [COUNT],
         "random_state": ["random_state"],
     }

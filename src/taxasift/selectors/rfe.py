@@ -6,10 +6,10 @@ from typing import Any, ClassVar
 import numpy as np
 from sklearn.base import clone
 from sklearn.feature_selection._base import _get_feature_importances
-from sklearn.utils._param_validation import HasMethods, Interval, RealNotInt
 
 from taxasift.estimators.constraints import COUNT
-from taxasift.estimators.fitting import fit_with_context
+from taxasift.estimators.fitting import check_settings, fit_estimator
+from taxasift.estimators.sklearn_private import HasMethods, Interval, RealNotInt
 from taxasift.models.forest import Forest
 from taxasift.selectors.base import Ranking, TaxonSelector, Training, best_first
 from taxasift.selectors.importances import forest_for
@@ -33,8 +33,8 @@ class RFE(TaxonSelector):
     """
 
     eliminates = True
-    _parameter_constraints: ClassVar[dict[str, Any]] = {
-        **TaxonSelector._parameter_constraints,
+    valid_settings: ClassVar[dict[str, Any]] = {
+        **TaxonSelector.valid_settings,
         "n_features": [COUNT],
         "step": [COUNT, Interval(RealNotInt, 0, 1, closed="neither")],
         "estimator": [HasMethods("fit"), None],
@@ -81,7 +81,9 @@ class RFE(TaxonSelector):
 
 def _refitted_importances(model: Any, training: Training) -> Importances:
     def importances(left: np.ndarray) -> np.ndarray:
-        fitted = fit_with_context(clone(model), training.X[:, left], training.y, training.groups)
+        fitted = fit_estimator(
+            clone(model), training.X[:, left], training.y, groups=training.groups
+        )
         return _get_feature_importances(fitted, "auto", "square")
 
     return importances
@@ -89,7 +91,7 @@ def _refitted_importances(model: Any, training: Training) -> Importances:
 
 def _forest_importances(forest: Forest, training: Training) -> Importances:
     """Refit one of our forests on fewer and fewer columns, sorting the table only once."""
-    forest._validate_params()
+    check_settings(forest)
     n_samples, n_taxa = training.X.shape
     columns = SortedColumns.of(training.X)
     rng = np.random.default_rng(forest._seed())

@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 from scipy.stats import rankdata
 from sklearn.utils import column_or_1d
-from sklearn.utils._param_validation import Interval
 
 from taxasift.errors import InputError
+from taxasift.estimators.sklearn_private import Interval
 from taxasift.tasks.names import TaskName
 
 MOST_INFERRED_CLASSES = 20

@@ -5,9 +5,9 @@ from numbers import Real
 from typing import Any, ClassVar
 
 import numpy as np
-from sklearn.utils._param_validation import Interval
 
 from taxasift.errors import InputError, suggest
+from taxasift.estimators.sklearn_private import Interval
 from taxasift.matrices.entries import Matrix, stored_values, whole_numbers
 from taxasift.selectors.base import Ranking, TaxonSelector, Training, best_first
 
@@ -28,8 +28,8 @@ class Variance(TaxonSelector):
     """
 
     _needs_target = False
-    _parameter_constraints: ClassVar[dict[str, Any]] = {
-        **TaxonSelector._parameter_constraints,
+    valid_settings: ClassVar[dict[str, Any]] = {
+        **TaxonSelector.valid_settings,
         "threshold": [THRESHOLD, Mapping, None],
     }
 
@@ -43,8 +43,7 @@ class Variance(TaxonSelector):
         super().__init__(n_features, task=task)
         self.threshold = threshold
 
-    def _validate_params(self) -> None:
-        super()._validate_params()
+    def check_parts(self) -> None:
         for scale, value in self.threshold.items() if isinstance(self.threshold, Mapping) else ():
             if scale not in SCALES:
                 raise InputError(f"'threshold' has no scale {scale!r}. {suggest(scale, SCALES)}")

@@ -30,7 +30,7 @@ class Aggregate(TableTransform):
     """
 
     keeps_counts = True
-    _parameter_constraints: ClassVar[dict[str, Any]] = {
+    valid_settings: ClassVar[dict[str, Any]] = {
         "rank": [str],
         "taxonomy": [pd.DataFrame, None],
     }

@@ -1,7 +1,7 @@
 """Transforms applied one after another."""
 
 from collections.abc import Sequence
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar
 
 import numpy as np
 import pandas as pd
@@ -10,13 +10,14 @@ from sklearn.utils import Tags
 
 from taxasift.data.table import Scale
 from taxasift.errors import InputError
+from taxasift.estimators.fitting import check_settings
 from taxasift.matrices.entries import Matrix
 from taxasift.transforms.aggregate import Aggregate, align_taxonomy
-from taxasift.transforms.base import TableTransform
+from taxasift.transforms.base import SupervisedTransform, TableTransform
 from taxasift.transforms.foreign import Foreign
 
 
-class TransformChain(TableTransform):
+class TransformChain(SupervisedTransform):
     """Apply `steps` in turn, handing each the totals and taxonomy that match its input.
 
     Parameters
@@ -32,7 +33,7 @@ class TransformChain(TableTransform):
     """
 
     needs_abundances = False
-    _parameter_constraints: ClassVar[dict[str, Any]] = {"steps": [list, tuple]}
+    valid_settings: ClassVar[dict[str, Any]] = {"steps": [list, tuple]}
 
     def __init__(self, steps: Sequence[Any] = ()) -> None:
         self.steps = steps
@@ -55,6 +56,14 @@ class TransformChain(TableTransform):
         return all(step.keeps_counts for step in self._flat_steps())
 
     @property
+    def gives_counts(self) -> bool:
+        return all(step.gives_counts for step in self._flat_steps())
+
+    @property
+    def needs_totals(self) -> bool:  # type: ignore[override]
+        return any(step.needs_totals for step in self._flat_steps())
+
+    @property
     def may_be_negative(self) -> bool:  # type: ignore[override]
         return any(step.may_be_negative for step in self._flat_steps())
 
@@ -62,10 +71,10 @@ class TransformChain(TableTransform):
     def reduces(self) -> bool:  # type: ignore[override]
         return any(step.reduces for step in self._flat_steps())
 
-    def _validate_params(self) -> None:
-        super()._validate_params()
+    def check_parts(self) -> None:
         for step in self._flat_steps():
-            step._validate_params()
+            check_settings(step)
+        self._check_order()
 
     def unsuitable(self, scale: Scale, ranks: list[str]) -> str | None:
         """Why the chain cannot take a table of this scale and these taxonomic ranks, if so."""
@@ -87,28 +96,21 @@ class TransformChain(TableTransform):
                 if reason := _conflict(earlier, step):
                     raise InputError(f"{step.name} cannot follow {earlier.name}: {reason}.")
 
-    def fit(self, X: Matrix, y: Any = None, totals: Any = None) -> Self:
-        self.fit_transform(X, y, totals)
-        return self
-
-    def fit_transform(self, X: Matrix, y: Any = None, totals: Any = None) -> Matrix:
-        self._validate_params()
-        self._check_order()
-        X, totals = self._checked(X, totals, reset=True)
+    def _fit_transformed(
+        self, X: Matrix, y: Any, totals: np.ndarray, groups: Any
+    ) -> tuple[Matrix, np.ndarray]:
         self.steps_: list[TableTransform] = []
         for step in map(clone, self._flat_steps()):
             if isinstance(step, Aggregate) and step.taxonomy is not None:
                 step.taxonomy = self.taxonomy_after(align_taxonomy(step.taxonomy, self))
-            X = step.fit_transform(X, y, totals)
-            totals = step.totals_after(X, totals)
+            X, totals = step.fit_transform_with_totals(X, y, totals, groups)
             self.steps_.append(step)
-        return X
+        return X, totals
 
-    def _apply(self, X: Matrix, totals: np.ndarray) -> Matrix:
+    def _transformed(self, X: Matrix, totals: np.ndarray) -> tuple[Matrix, np.ndarray]:
         for step in self.steps_:
-            X = step.transform(X, totals)
-            totals = step.totals_after(X, totals)
-        return X
+            X, totals = step.transform_with_totals(X, totals)
+        return X, totals
 
     def _names_after(self, names: np.ndarray) -> np.ndarray:
         for step in self.steps_:
@@ -134,6 +136,6 @@ def _conflict(earlier: TableTransform, step: TableTransform) -> str | None:
         return None
     if step.needs_abundances and earlier.may_be_negative:
         return "it needs abundances, which are never negative"
-    if step.needs_reads and not (earlier.keeps_counts or earlier.needs_reads):
+    if step.needs_reads and not earlier.gives_counts:
         return "it needs whole read counts"
     return None

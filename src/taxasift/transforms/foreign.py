@@ -6,21 +6,20 @@ import numpy as np
 import pandas as pd
 from sklearn.base import ClassNamePrefixFeaturesOutMixin, clone
 from sklearn.utils import check_array
-from sklearn.utils._param_validation import HasMethods
 
 from taxasift.errors import InputError
-from taxasift.estimators.fitting import as_accepted, call_with_context, fit_with_context
+from taxasift.estimators.fitting import apply_estimator, check_settings, fit_estimator
+from taxasift.estimators.nested import parts_of, takes_itself
+from taxasift.estimators.sklearn_private import HasMethods
 from taxasift.matrices.entries import Matrix, tidy
-from taxasift.transforms.base import TableTransform
+from taxasift.transforms.base import SupervisedTransform
 
 
-class Foreign(TableTransform):
+class Foreign(SupervisedTransform):
     """Give `transformer` our interface. Unless it only selects columns, it may do anything."""
 
     needs_abundances = False
-    _parameter_constraints: ClassVar[dict[str, Any]] = {
-        "transformer": [HasMethods(["fit", "transform"])]
-    }
+    valid_settings: ClassVar[dict[str, Any]] = {"transformer": [HasMethods(["fit", "transform"])]}
 
     def __init__(self, transformer: Any) -> None:
         self.transformer = transformer
@@ -32,23 +31,25 @@ class Foreign(TableTransform):
     def name(self) -> str:
         return type(self.transformer).__name__
 
-    def _validate_params(self) -> None:
-        super()._validate_params()
-        if hasattr(self.transformer, "_parameter_constraints"):
-            self.transformer._validate_params()
+    def check_parts(self) -> None:
+        check_settings(self.transformer)
 
-    def fit_transform(self, X: Matrix, y: Any = None, totals: Any = None) -> Matrix:
-        X, totals = self._checked(X, totals, reset=True)
+    @property
+    def needs_totals(self) -> bool:  # type: ignore[override]
+        parts = [self.transformer, *parts_of(self.transformer)]
+        return any(takes_itself(part, "totals") for part in parts) and not self.keeps_counts
+
+    def _fit_transformed(
+        self, X: Matrix, y: Any, totals: np.ndarray, groups: Any
+    ) -> tuple[Matrix, np.ndarray]:
         self.transformer_ = clone(self.transformer)
-        fit_with_context(self.transformer_, X, y, totals=totals)
-        output = self._apply(X, totals)
+        fit_estimator(self.transformer_, X, y, groups=groups, totals=totals)
+        output, totals = self._transformed(X, totals)
         self.n_outputs_ = output.shape[1]
-        return output
+        return output, totals
 
     def _apply(self, X: Matrix, totals: np.ndarray) -> Matrix:
-        output = call_with_context(
-            self.transformer_.transform, as_accepted(self.transformer_, X), totals=totals
-        )
+        output = apply_estimator(self.transformer_, "transform", X, totals=totals)
         return tidy(check_array(output, accept_sparse="csr", dtype=np.float64))
 
     def _names_after(self, names: np.ndarray) -> np.ndarray:

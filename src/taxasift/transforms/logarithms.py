@@ -5,8 +5,8 @@ from typing import Any, ClassVar
 
 import numpy as np
 from scipy import sparse
-from sklearn.utils._param_validation import Interval
 
+from taxasift.estimators.sklearn_private import Interval
 from taxasift.matrices.entries import Matrix, per_entry, whole_numbers
 from taxasift.transforms.base import TableTransform, with_values
 
@@ -21,7 +21,7 @@ class Log(TableTransform):
         smallest non-zero training value.
     """
 
-    _parameter_constraints: ClassVar[dict[str, Any]] = {
+    valid_settings: ClassVar[dict[str, Any]] = {
         "pseudocount": [Interval(Real, 0, None, closed="neither"), None]
     }
 

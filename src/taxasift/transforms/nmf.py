@@ -28,8 +28,8 @@ class NMF(Reducer):
         The sub-communities, each of unit length, largest first.
     """
 
-    _parameter_constraints: ClassVar[dict[str, Any]] = {
-        **Reducer._parameter_constraints,
+    valid_settings: ClassVar[dict[str, Any]] = {
+        **Reducer.valid_settings,
         "max_iter": [COUNT],
         "random_state": ["random_state"],
     }

@@ -4,8 +4,8 @@ from typing import Any, ClassVar
 
 import numpy as np
 from scipy import sparse
-from sklearn.utils._param_validation import StrOptions
 
+from taxasift.estimators.sklearn_private import StrOptions
 from taxasift.matrices.entries import Matrix
 from taxasift.matrices.manhattan import manhattan, refuse_too_many_samples
 from taxasift.transforms.reducer import Reducer, classical_products, orient
@@ -24,8 +24,8 @@ class PCoA(Reducer):
     """
 
     may_be_negative = True
-    _parameter_constraints: ClassVar[dict[str, Any]] = {
-        **Reducer._parameter_constraints,
+    valid_settings: ClassVar[dict[str, Any]] = {
+        **Reducer.valid_settings,
         "metric": [StrOptions({"braycurtis", "jaccard"})],
     }
 

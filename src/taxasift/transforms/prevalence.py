@@ -6,9 +6,9 @@ from typing import Any, ClassVar
 import numpy as np
 import pandas as pd
 from scipy import sparse
-from sklearn.utils._param_validation import Interval
 
 from taxasift.errors import InputError
+from taxasift.estimators.sklearn_private import Interval
 from taxasift.matrices.entries import Matrix
 from taxasift.transforms.base import TableTransform
 
@@ -17,9 +17,7 @@ class Prevalence(TableTransform):
     """Keep the taxa seen in at least `min_share` of the training samples."""
 
     keeps_counts = True
-    _parameter_constraints: ClassVar[dict[str, Any]] = {
-        "min_share": [Interval(Real, 0, 1, closed="both")]
-    }
+    valid_settings: ClassVar[dict[str, Any]] = {"min_share": [Interval(Real, 0, 1, closed="both")]}
 
     def __init__(self, min_share: float = 0.1) -> None:
         self.min_share = min_share

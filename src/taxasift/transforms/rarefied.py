@@ -32,7 +32,9 @@ class Rarefied(TableTransform):
     """
 
     needs_reads = True
-    _parameter_constraints: ClassVar[dict[str, Any]] = {
+    needs_totals = True
+    gives_counts = True
+    valid_settings: ClassVar[dict[str, Any]] = {
         "depth": [COUNT, None],
         "random_state": ["random_state"],
     }

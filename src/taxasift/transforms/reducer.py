@@ -19,7 +19,7 @@ class Reducer(TableTransform):
     """Up to `n_components` outputs: fewer where the training samples span fewer dimensions."""
 
     reduces = True
-    _parameter_constraints: ClassVar[dict[str, Any]] = {"n_components": [COUNT]}
+    valid_settings: ClassVar[dict[str, Any]] = {"n_components": [COUNT]}
     n_components_: int
 
     def __init__(self, n_components: int = 20) -> None:

@@ -21,6 +21,8 @@ class Counts(TableTransform):
 class Relative(TableTransform):
     """Divide by the sample's total. An empty sample stays empty."""
 
+    needs_totals = True
+
     def _apply(self, X: sparse.csr_array, totals: np.ndarray) -> Matrix:
         return with_values(X, _shares(X, totals))
 
@@ -30,6 +32,8 @@ class Relative(TableTransform):
 
 class Hellinger(TableTransform):
     """The square root of relative abundance."""
+
+    needs_totals = True
 
     def _apply(self, X: sparse.csr_array, totals: np.ndarray) -> Matrix:
         return with_values(X, np.sqrt(_shares(X, totals)))
