@@ -54,3 +54,12 @@ def test_kernel_agrees_with_scikit_learn():
 
 def test_identical_samples_have_a_usable_width():
     assert typical_distance(np.zeros((3, 3))) == 1
+
+
+@pytest.mark.parametrize("n_taxa", [7, 300, 20_000])
+def test_equal_samples_are_at_no_distance_and_near_ones_at_some(n_taxa):
+    for row in (np.full(n_taxa, n_taxa**-0.5), np.random.default_rng(0).lognormal(size=n_taxa)):
+        X = sparse.csr_array(np.tile(row, (9, 1)))
+        assert not squared_distances(X).any() and not squared_distances(X, X[:2]).any()
+        assert typical_distance(squared_distances(X)) == 1
+        assert_allclose(squared_distances(X, 1.001 * X), 1e-6 * row @ row, rtol=1e-4)

@@ -8,7 +8,7 @@ from scipy.stats import spearmanr
 from sklearn.isotonic import IsotonicRegression
 
 from taxasift.curation import diagnose
-from taxasift.curation.ordination import bray_curtis
+from taxasift.matrices.dissimilarities import bray_curtis
 from tests.curation.communities import table_of
 
 
@@ -22,7 +22,7 @@ def gradient(n_samples):
 def test_bray_curtis_agrees_with_scipy():
     counts, _ = gradient(20)
     shares = counts / counts.sum(axis=1, keepdims=True)
-    found = bray_curtis(sparse.csr_array(shares), np.array([3, 7]))
+    found = bray_curtis(sparse.csr_array(shares), sparse.csr_array(shares[[3, 7]]))
     np.testing.assert_allclose(found, cdist(shares, shares[[3, 7]], "braycurtis"), atol=1e-10)
 
 

@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy import sparse
 
+from taxasift.curation import infer_task
 from taxasift.errors import InputError
 from taxasift.selectors import SELECTORS, Chi2, FTest, Pearson, Variance
 from taxasift.selectors.base import best_first
@@ -51,12 +52,21 @@ def test_a_large_offset_costs_no_digits():
         (pd.Series(["a", "b"] * 30, dtype="string"), "classification"),
         (range(20, 80), "regression"),
         ([3, 9, 4, 12, 7, 7], "regression"),
-        ([0.5, 1.5] * 30, "regression"),
-        (np.array([0.5, 1.5] * 30, dtype=object), "regression"),
+        (list(range(1, 11)) * 6, "regression"),
+        ([10, 20, 30] * 20, "regression"),
+        ([0.5, 1.5] * 30, "classification"),
+        (np.array([0.5, 1.5, 2.5] * 20, dtype=object), "regression"),
     ],
 )
 def test_the_task_is_inferred(y, task):
     assert encode_target(y, "auto", BOTH, "Any")[0] == task
+    if not isinstance(y, pd.Series):
+        assert infer_task(pd.Series(y)) == task
+
+
+def test_a_selector_for_one_task_takes_numbers_its_way():
+    assert encode_target([0.5, 1.5] * 3, "auto", ("regression",), "Any")[0] == "regression"
+    assert encode_target(range(10), "auto", ("classification",), "Any")[0] == "classification"
 
 
 @pytest.mark.parametrize(

@@ -4,10 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from scipy import sparse
 
-from taxasift.curation.ordination import bray_curtis, nmds
+from taxasift.curation.ordination import nmds
 from taxasift.data.table import CountTable, Scale
+from taxasift.matrices.dissimilarities import bray_curtis
+from taxasift.matrices.kernels import view_of
 
 MOST_LANDMARKS = 200
 MOST_CURVES = 200
@@ -45,8 +46,9 @@ def diagnose(table: CountTable, scale: Scale, seed: int) -> Diagnostics:
     landmarks = np.sort(np.random.default_rng(seed).permutation(len(filled))[:MOST_LANDMARKS])
     points, stress, outlier = np.full((n_samples, 2), np.nan), 0.0, totals == 0
     if len(filled):
-        shares = sparse.csr_array(sparse.diags_array(1 / totals[filled]) @ counts[filled])
-        dissimilarities = bray_curtis(shares, landmarks)
+        shares = view_of(counts[filled], totals[filled], "relative")
+        # Rounding lets equal dissimilarities tie, above all those of 0 and 1.
+        dissimilarities = bray_curtis(shares, shares[landmarks]).round(12)
         points[filled], stress = nmds(dissimilarities, landmarks)
         outlier[filled] = _is_isolated(dissimilarities, landmarks)
         if scale == "reads":

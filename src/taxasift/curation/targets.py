@@ -19,7 +19,7 @@ from taxasift.errors import InputError, quote_some, suggest
 from taxasift.io.community import Community
 from taxasift.io.identifiers import label_key
 from taxasift.spec.targets import Target
-from taxasift.tasks.names import TaskName
+from taxasift.tasks.names import TaskName, task_of_numbers
 
 _REFERENCE_CLASS = re.compile(
     r"0|-1?|h|hc|no?|false|neg(ative)?|ctrl?|ctl|con|.*controls?|health.*|normal|none|absent"
@@ -32,12 +32,10 @@ def infer_task(values: pd.Series) -> TaskName:
     values = without_missing(
         pd.Series([str(value).strip() for value in values.dropna()], dtype=object)
     )
-    keys = {label_key(value) for value in measurements(values)}
-    if len(keys) <= 2 or not (are_dates(values) or numeric_share(values) >= 0.8):
+    if not (are_dates(values) or numeric_share(values) >= 0.8):
         return "classification"
-    are_codes = len(keys) <= 5 and all(re.fullmatch(r"-1|\d", key) for key in keys)
-    are_repeated = (values != "").sum() >= 2 * len(keys)
-    return "classification" if are_codes and are_repeated else "regression"
+    keys = pd.Series(list({label_key(value) for value in measurements(values)}), dtype=object)
+    return task_of_numbers(pd.to_numeric(keys, errors="coerce").tolist(), (values != "").sum())
 
 
 def task_of(values: pd.Series, target: Target) -> TaskName:

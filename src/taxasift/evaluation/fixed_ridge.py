@@ -1,7 +1,7 @@
 """A kernel ridge with nothing to tune, whose predictions are a matrix times the target."""
 
 import numpy as np
-from scipy import linalg, sparse
+from scipy import sparse
 
 from taxasift.evaluation.units import rows_by_unit
 from taxasift.matrices.kernels import (
@@ -11,6 +11,7 @@ from taxasift.matrices.kernels import (
     typical_distance,
     view_of,
 )
+from taxasift.models.ridge_solver import penalised_inverse
 
 # Against a kernel whose diagonal is 1.
 _PENALTY = 0.5
@@ -28,9 +29,7 @@ def community_kernel(distances: list[np.ndarray], train: np.ndarray) -> np.ndarr
 
 def ridge_inverse(kernel: np.ndarray) -> np.ndarray:
     """The matrix that turns training targets into the weights of the training samples."""
-    factor = linalg.cholesky(kernel + _PENALTY * np.eye(len(kernel)), lower=True)
-    lower = linalg.lapack.dpotri(factor, lower=True)[0]
-    return lower + np.tril(lower, -1).T
+    return penalised_inverse(kernel, _PENALTY)
 
 
 def leave_unit_out(inverse: np.ndarray, units: np.ndarray) -> np.ndarray:

@@ -2,7 +2,7 @@
 
 import numpy as np
 from scipy.special import ndtr
-from scipy.stats import rankdata
+from scipy.stats import mannwhitneyu, rankdata
 
 _MOST_FOR_EXACT = 25
 _BLOCK_ROWS = 2000
@@ -10,6 +10,8 @@ _BLOCK_ROWS = 2000
 
 def signed_rank(a: np.ndarray, b: np.ndarray) -> np.ndarray:
     """The paired test: exact, with ties, up to 25 pairs. Zero differences are dropped."""
+    # With ties, SciPy's `wilcoxon` tries every choice of signs: 5,000 rows take it 17 s for six
+    # pairs and 25 minutes for twelve, against 0.02 s here.
     differences = np.nan_to_num(a - b)
     ranks = _ranks(np.where(differences == 0, np.nan, np.abs(differences)))
     smaller = np.minimum((ranks * (differences > 0)).sum(1), (ranks * (differences < 0)).sum(1))
@@ -22,12 +24,16 @@ def signed_rank(a: np.ndarray, b: np.ndarray) -> np.ndarray:
 
 def rank_sum(a: np.ndarray, b: np.ndarray) -> np.ndarray:
     """The unpaired test, by the normal approximation with the correction for ties."""
-    ranks = _ranks(np.hstack([a, b]))
-    n_a, n_b = (~np.isnan(a)).sum(axis=1), (~np.isnan(b)).sum(axis=1)
-    n = n_a + n_b
-    spread = (ranks**2).sum(axis=1) - n * (n + 1) ** 2 / 4
-    excess = ranks[:, : a.shape[1]].sum(axis=1) - n_a * (n + 1) / 2
-    return _normal_p(excess, spread * n_a * n_b / (n * (n - 1)))
+    # Rows with equally many values go together, since SciPy omits missing ones row by row.
+    a, b = np.sort(a), np.sort(b)
+    sizes_a, sizes_b = (~np.isnan(a)).sum(axis=1), (~np.isnan(b)).sum(axis=1)
+    p_values = np.empty(len(a))
+    for n_a, n_b in set(zip(sizes_a.tolist(), sizes_b.tolist(), strict=True)):
+        rows = (sizes_a == n_a) & (sizes_b == n_b)
+        p_values[rows] = mannwhitneyu(
+            a[rows, :n_a], b[rows, :n_b], use_continuity=False, axis=1, method="asymptotic"
+        ).pvalue
+    return np.nan_to_num(p_values, nan=1.0)  # where all values tie
 
 
 def _ranks(values: np.ndarray) -> np.ndarray:

@@ -109,6 +109,8 @@ def build(
     if by_name := recipe.class_weights():
         settings["class_weight"] = {at: by_name.get(name, 1) for at, name in enumerate(classes)}
     context: dict[str, Any] = {"random_state": seed}
+    if hasattr(make, "split") and "shuffle" in signature(make).parameters:
+        context = context if recipe.settings.get("shuffle") else {}  # KFold refuses an idle seed
     if issubclass(make, TaxonSelector):
         context["task"] = recipe.task
     if issubclass(make, TransformerMixin):

@@ -42,11 +42,12 @@ def squared_distances(A: sparse.csr_array, B: sparse.csr_array | None = None) ->
     B = A if B is None else B
     distances = inner_products(A, B)
     distances *= -2
-    distances += A.power(2).sum(axis=1)[:, None]
+    lengths = A.power(2).sum(axis=1)[:, None]
+    distances += lengths
     distances += B.power(2).sum(axis=1)
-    if B is A:
-        np.fill_diagonal(distances, 0)
-    return np.maximum(distances, 0, out=distances)
+    # Equal rows are left with the rounding error of these sums, which would pass for spread.
+    distances[distances <= 4 * (A.shape[1] + 2) * np.finfo(float).eps * lengths] = 0
+    return distances
 
 
 def typical_distance(distances: np.ndarray) -> float:

@@ -8,10 +8,10 @@ dense blocks, which the processor takes many values at a time.
 from collections.abc import Iterator
 
 import numpy as np
-from numba import njit
 from scipy import sparse
 
 from taxasift.errors import InputError
+from taxasift.matrices.compiling import compiled
 from taxasift.matrices.entries import Matrix, by_column, dense, per_entry
 
 # One samples x samples matrix then takes 3.2 GB.
@@ -100,7 +100,7 @@ def _arrays(X: Matrix) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     return X.data, X.indices.astype(np.uint32), X.indptr.astype(np.uint64)
 
 
-@njit(cache=True, nogil=True, fastmath={"reassoc"})
+@compiled(fastmath={"reassoc"})
 def _add_differences(A: np.ndarray, B: np.ndarray, within: bool, distances: np.ndarray) -> None:
     for row in range(len(A)):
         for other in range(row if within else len(B)):
@@ -110,7 +110,7 @@ def _add_differences(A: np.ndarray, B: np.ndarray, within: bool, distances: np.n
             distances[row, other] += total
 
 
-@njit(cache=True, nogil=True)
+@compiled()
 def _weigh_differences(X: np.ndarray, weights: np.ndarray) -> np.ndarray:
     sums = np.zeros(X.shape[1])
     for row in range(len(X)):
@@ -122,7 +122,7 @@ def _weigh_differences(X: np.ndarray, weights: np.ndarray) -> np.ndarray:
     return sums
 
 
-@njit(cache=True, nogil=True)
+@compiled()
 def _add_sparse_differences(
     in_rows: tuple,
     in_columns: tuple,
@@ -147,7 +147,7 @@ def _add_sparse_differences(
             ends[column] += np.uint64(within)
 
 
-@njit(cache=True, nogil=True)
+@compiled()
 def _weigh_overlaps(in_rows: tuple, in_columns: tuple, weights: np.ndarray) -> np.ndarray:
     values, columns, row_starts = in_rows
     other_values, others, column_starts = in_columns

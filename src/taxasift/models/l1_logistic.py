@@ -5,9 +5,10 @@ shares one random generator among all threads, which would leave all cores but o
 """
 
 import numpy as np
-from numba import njit
 from scipy import sparse
 from scipy.special import expit, log_expit
+
+from taxasift.matrices.compiling import compiled
 
 # The largest violation of the optimality conditions that is left, relative to the penalty.
 _TOLERANCE = 0.02
@@ -67,7 +68,7 @@ class L1Logistic:
             coef, intercept = (coef + self.coef) / 2, (intercept + self.intercept) / 2
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
+@compiled(error_model="numpy")
 def _descend(
     starts: np.ndarray,
     rows: np.ndarray,

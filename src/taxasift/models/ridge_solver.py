@@ -60,14 +60,25 @@ def fit_ridges(
 
     ridges = []
     for penalty in penalties:
-        if norm is None:
-            penalised = system.copy()
-            penalised.flat[:: len(used) + 1] += penalty
-        else:
-            penalised = system + penalty * norm
-        # Unlike SciPy's, NumPy's factorisation releases the GIL. Transposes are in LAPACK's order.
-        factor = (np.linalg.cholesky(penalised.T).T, False)
+        factor = (_factor(system, penalty, norm), False)
         weights = np.zeros((len(landmarks), outputs.shape[1]))
         weights[used] = linalg.cho_solve(factor, right, check_finite=False)
         ridges.append(Ridge(weights, mean))
     return ridges
+
+
+def penalised_inverse(kernel: np.ndarray, penalty: float) -> np.ndarray:
+    """The matrix that turns any target into the weights of an exact ridge."""
+    upper = linalg.lapack.dpotri(_factor(kernel, penalty, None))[0]
+    return upper + np.triu(upper, 1).T
+
+
+def _factor(system: np.ndarray, penalty: float, norm: np.ndarray | None) -> np.ndarray:
+    """The upper Cholesky factor of `system + penalty * norm`; by default `norm` is the identity."""
+    if norm is None:
+        penalised = system.copy()
+        penalised.flat[:: len(system) + 1] += penalty
+    else:
+        penalised = system + penalty * norm
+    # Unlike SciPy's, NumPy's factorisation releases the GIL. Transposes are in LAPACK's order.
+    return np.linalg.cholesky(penalised.T).T

@@ -94,7 +94,7 @@ class TaxonSelector(TakesTotals, MaskSelector, BaseEstimator):
     n_features : int or None
         How many taxa to keep. None leaves it to the selector's own rule, if it has one.
     task : {"auto", "regression", "classification"}
-        "auto" reads text, and whole numbers with few levels, as classes.
+        "auto" reads text, two values, and up to five repeated one-digit codes as classes.
 
     Attributes
     ----------

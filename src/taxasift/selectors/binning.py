@@ -4,10 +4,10 @@ from numbers import Integral
 from typing import Any
 
 import numpy as np
-from numba import njit
 from scipy.special import xlogy
 
 from taxasift.estimators.sklearn_private import Interval
+from taxasift.matrices.compiling import compiled
 from taxasift.matrices.entries import Matrix, per_entry
 from taxasift.selectors.ranks import column_blocks, stored_ranks
 from taxasift.selectors.targets import TARGET_BINS, quantile_bins
@@ -65,7 +65,7 @@ class BinnedTaxa:
         return self.entropy_of_sum(sums)
 
 
-@njit(cache=True, nogil=True)
+@compiled()
 def _sum_crossed(
     entries: tuple,
     taxa: np.ndarray,

@@ -1,9 +1,9 @@
 """Column statistics that read a table once and keep it sparse."""
 
 import numpy as np
-from numba import njit
 from scipy import sparse
 
+from taxasift.matrices.compiling import compiled
 from taxasift.matrices.entries import Matrix, compress_rows, dense, tidy
 
 
@@ -39,7 +39,7 @@ def _unsigned_columns(X: sparse.csr_array) -> np.ndarray:
     return X.indices.astype(np.int32, copy=False).view(np.uint32)
 
 
-@njit(cache=True, nogil=True)
+@compiled()
 def _sparse_moments(
     values: np.ndarray, columns: np.ndarray, n_samples: int, n_taxa: int
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -67,7 +67,7 @@ def class_sums(X: Matrix, labels: np.ndarray) -> np.ndarray:
     return sums
 
 
-@njit(cache=True, nogil=True)
+@compiled()
 def _add_rows(
     values: np.ndarray,
     columns: np.ndarray,

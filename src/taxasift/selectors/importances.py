@@ -25,12 +25,15 @@ def seeded_copy(estimator: Any, random_state: Any) -> Any:
     return copy.set_params(**dict.fromkeys(unseeded, random_state))
 
 
-def importances_of(model: Any) -> np.ndarray:
-    """A fitted model's importances, or else its absolute coefficients, summed over classes."""
+def importances_of(model: Any, power: int = 1) -> np.ndarray:
+    """A fitted model's importances, or else its absolute coefficients, summed over classes.
+
+    Each is raised to `power` first.
+    """
     if hasattr(model, "feature_importances_"):
-        return model.feature_importances_
+        return model.feature_importances_**power
     if hasattr(model, "coef_"):
-        return abs(np.atleast_2d(dense(model.coef_))).sum(axis=0)
+        return (abs(np.atleast_2d(dense(model.coef_))) ** power).sum(axis=0)
     raise InputError(
         f"'estimator' must have feature_importances_ or coef_ once fitted, but "
         f"{type(model).__name__} has neither. Use a forest or a linear model."

@@ -7,11 +7,11 @@ found once. A taxon then only strikes out the samples that hold it.
 """
 
 import numpy as np
-from numba import njit
 from scipy import sparse
 from scipy.spatial import KDTree
 from scipy.special import digamma
 
+from taxasift.matrices.compiling import compiled
 from taxasift.selectors.ranks import ascending_entries
 
 # Neighbours listed beyond the kth, to stand in for those struck out.
@@ -42,7 +42,7 @@ class NeighbourCounter:
         return _mean_digammas(entries, self.samples, self.zeros, self.digammas, self.classes)
 
 
-@njit(cache=True, nogil=True)
+@compiled()
 def _window(ascending: np.ndarray, centre: float, radius: float) -> tuple[int, int]:
     """The first and the end of the values that lie strictly within the radius."""
     first, end, span = 0, 0, len(ascending)
@@ -57,7 +57,7 @@ def _window(ascending: np.ndarray, centre: float, radius: float) -> tuple[int, i
     return first, max(first, end)
 
 
-@njit(cache=True, nogil=True)
+@compiled()
 def _windows_of_zeros(
     ascending_jitter: np.ndarray, jitter: np.ndarray, y: np.ndarray, radii: np.ndarray
 ) -> np.ndarray:
@@ -72,13 +72,13 @@ def _windows_of_zeros(
     return windows
 
 
-@njit(cache=True, nogil=True)
+@compiled()
 def _spread(ascending: np.ndarray, position: int, reach: int) -> float:
     last = len(ascending) - 1
     return ascending[min(position + reach, last)] - ascending[max(position - reach, 0)]
 
 
-@njit(cache=True, nogil=True)
+@compiled()
 def _radius(along: np.ndarray, across: np.ndarray, own: int, k: int, best: np.ndarray) -> float:
     """The distance to the kth neighbour, found by walking outward along a sorted axis."""
     for slot in range(k):
@@ -99,7 +99,7 @@ def _radius(along: np.ndarray, across: np.ndarray, own: int, k: int, best: np.nd
     return best[k - 1]
 
 
-@njit(cache=True, nogil=True)
+@compiled()
 def _mean_digammas(
     entries: tuple, samples: tuple, zeros: tuple, digammas: np.ndarray, classes: bool
 ) -> np.ndarray:

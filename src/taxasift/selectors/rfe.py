@@ -5,14 +5,13 @@ from typing import Any, ClassVar
 
 import numpy as np
 from sklearn.base import clone
-from sklearn.feature_selection._base import _get_feature_importances
 
 from taxasift.estimators.constraints import COUNT
 from taxasift.estimators.fitting import check_settings, fit_estimator
 from taxasift.estimators.sklearn_private import HasMethods, Interval, RealNotInt
 from taxasift.models.forest import Forest
 from taxasift.selectors.base import Ranking, TaxonSelector, Training, best_first
-from taxasift.selectors.importances import forest_for
+from taxasift.selectors.importances import forest_for, importances_of
 from taxasift.trees import SortedColumns
 
 Importances = Callable[[np.ndarray], np.ndarray]
@@ -84,7 +83,7 @@ def _refitted_importances(model: Any, training: Training) -> Importances:
         fitted = fit_estimator(
             clone(model), training.X[:, left], training.y, groups=training.groups
         )
-        return _get_feature_importances(fitted, "auto", "square")
+        return importances_of(fitted, power=2)  # as in scikit-learn's RFE
 
     return importances
 

@@ -10,9 +10,8 @@ from sklearn.utils import column_or_1d
 
 from taxasift.errors import InputError
 from taxasift.estimators.sklearn_private import Interval
-from taxasift.tasks.names import TaskName
+from taxasift.tasks.names import TaskName, task_of_numbers
 
-MOST_INFERRED_CLASSES = 20
 TARGET_BINS = {"target_bins": [Interval(Integral, 2, 100, closed="both")]}
 
 
@@ -37,7 +36,7 @@ def encode_target(
     task = asked
     if asked == "auto":
         categorical = not numeric or isinstance(getattr(y, "dtype", None), pd.CategoricalDtype)
-        task = "classification" if categorical else _task_of_numbers(levels, len(codes), supported)
+        task = "classification" if categorical else _inferred_task(levels, len(codes), supported)
     if task not in supported:
         raise InputError(
             f"{selector} is for {supported[0]}, but the task is {task}. Use FTest, which does both."
@@ -49,15 +48,12 @@ def encode_target(
     return "regression", values.astype(np.float64)
 
 
-def _task_of_numbers(
-    levels: np.ndarray, n_samples: int, supported: tuple[TaskName, ...]
-) -> TaskName:
-    if (levels % 1).any():
-        return "regression"
-    if len(supported) == 1:
-        return supported[0]
-    few = len(levels) <= max(2, min(MOST_INFERRED_CLASSES, n_samples / 2))
-    return "classification" if few else "regression"
+def _inferred_task(levels: np.ndarray, n_samples: int, supported: tuple[TaskName, ...]) -> TaskName:
+    task = task_of_numbers(levels.tolist(), n_samples)
+    # A selector for one task takes the numbers its way, except that fractions are no class codes.
+    return (
+        task if task in supported or (task == "regression" and (levels % 1).any()) else supported[0]
+    )
 
 
 def as_classes(y: np.ndarray, task: TaskName, n_bins: int) -> np.ndarray:

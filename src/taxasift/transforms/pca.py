@@ -8,7 +8,8 @@ from scipy.sparse.linalg import LinearOperator
 
 from taxasift.matrices.entries import Matrix
 from taxasift.matrices.kernels import squared_distances
-from taxasift.transforms.reducer import FEW_SAMPLES, Reducer, classical_products, orient
+from taxasift.matrices.principal_axes import FEW_SAMPLES, classical_products, orient, principal_axes
+from taxasift.transforms.reducer import Reducer
 
 
 class PCA(Reducer):
@@ -28,7 +29,8 @@ class PCA(Reducer):
     def _learn(self, X: Matrix, totals: np.ndarray) -> None:
         self._refuse_identical_samples(X)
         means = X.sum(axis=0) / X.shape[0]
-        squares, axes = self._principal_axes(_centred_products(X, means))
+        squares, axes = principal_axes(_centred_products(X, means), self.n_components)
+        self.n_components_ = len(squares)
         axes = (axes - axes.mean(axis=0)) / np.sqrt(squares)
         self.components_ = orient(X.T @ axes).T
         self.explained_variance_ = squares / (X.shape[0] - 1)

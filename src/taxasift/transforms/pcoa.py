@@ -6,9 +6,11 @@ import numpy as np
 from scipy import sparse
 
 from taxasift.estimators.sklearn_private import StrOptions
+from taxasift.matrices.dissimilarities import bray_curtis, jaccard
 from taxasift.matrices.entries import Matrix
-from taxasift.matrices.manhattan import manhattan, refuse_too_many_samples
-from taxasift.transforms.reducer import Reducer, classical_products, orient
+from taxasift.matrices.manhattan import refuse_too_many_samples
+from taxasift.matrices.principal_axes import principal_coordinates
+from taxasift.transforms.reducer import Reducer
 
 
 class PCoA(Reducer):
@@ -39,8 +41,8 @@ class PCoA(Reducer):
         self._refuse_identical_samples(self.reference_)
         squared = self._squared_dissimilarities(self.reference_)
         self.mean_squared_ = squared.mean(axis=0)
-        self.eigenvalues_, axes = self._principal_axes(classical_products(squared))
-        self.embedding_ = orient(axes - axes.mean(axis=0)) * np.sqrt(self.eigenvalues_)
+        self.eigenvalues_, self.embedding_ = principal_coordinates(squared, self.n_components)
+        self.n_components_ = len(self.eigenvalues_)
 
     def _learn_and_apply(self, X: sparse.csr_array, totals: np.ndarray) -> Matrix:
         self._learn(X, totals)
@@ -55,11 +57,5 @@ class PCoA(Reducer):
         return X.sign() if self.metric == "jaccard" else X.copy()
 
     def _squared_dissimilarities(self, X: sparse.csr_array) -> np.ndarray:
-        distances = manhattan(X, self.reference_, np.ones(X.shape[1]))
-        reference_sums = self.reference_.sum(axis=1)
-        for differences, own_sum in zip(distances, X.sum(axis=1), strict=True):
-            most = own_sum + reference_sums
-            if self.metric == "jaccard":
-                most = (most + differences) / 2
-            np.divide(differences, most, out=differences, where=most > 0)
+        distances = (jaccard if self.metric == "jaccard" else bray_curtis)(X, self.reference_)
         return np.square(distances, out=distances)

@@ -4,7 +4,8 @@ import numpy as np
 from scipy import sparse
 
 from taxasift.errors import InputError
-from taxasift.matrices.entries import Matrix, per_entry
+from taxasift.matrices.entries import Matrix
+from taxasift.matrices.kernels import View, view_of
 from taxasift.transforms.base import TableTransform, with_values
 
 
@@ -24,7 +25,7 @@ class Relative(TableTransform):
     needs_totals = True
 
     def _apply(self, X: sparse.csr_array, totals: np.ndarray) -> Matrix:
-        return with_values(X, _shares(X, totals))
+        return _view(X, totals, "relative")
 
     def totals_after(self, output: Matrix, totals: np.ndarray) -> np.ndarray:
         return np.sign(totals)
@@ -36,7 +37,7 @@ class Hellinger(TableTransform):
     needs_totals = True
 
     def _apply(self, X: sparse.csr_array, totals: np.ndarray) -> Matrix:
-        return with_values(X, np.sqrt(_shares(X, totals)))
+        return _view(X, totals, "hellinger")
 
 
 class Presence(TableTransform):
@@ -46,7 +47,7 @@ class Presence(TableTransform):
         return with_values(X, np.ones(X.nnz))
 
 
-def _shares(X: sparse.csr_array, totals: np.ndarray) -> np.ndarray:
+def _view(X: sparse.csr_array, totals: np.ndarray, view: View) -> sparse.csr_array:
     if (totals[np.diff(X.indptr) > 0] <= 0).any():
         raise InputError("'totals' must be above 0 for every sample that holds a taxon.")
-    return X.data / per_entry(X, totals)
+    return view_of(X, totals, view)

@@ -10,6 +10,8 @@ from typing import Any
 
 from numba import njit
 
+from taxasift.matrices.compiling import compiled
+
 ROW_BITS = 20
 SIDE_SHIFT = 2 * ROW_BITS
 COLUMN_SHIFT = SIDE_SHIFT + 1
@@ -24,4 +26,4 @@ SPAN_MASK = (1 << SPAN_SHIFT) - 1
 # Only called from other kernels, so numba need not compile Python wrappers for these.
 _NO_WRAPPERS: dict[str, Any] = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True}
 inner_kernel: Any = njit(error_model="numpy", **_NO_WRAPPERS)
-kernel: Any = njit(error_model="numpy", cache=True, nogil=True)
+kernel: Any = compiled(error_model="numpy")
