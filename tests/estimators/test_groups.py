@@ -130,6 +130,27 @@ def test_a_class_need_not_derive_from_scikit_learns():
     assert_array_equal(apply_estimator(model, "predict", X, totals=TOTALS), TOTALS)
 
 
+class Late(Ridge):
+    def predict(self, X, totals=None):
+        return totals
+
+
+class Voters(VotingRegressor):
+    def fit(self, X, y, groups=None):
+        self.groups_ = groups
+        return super().fit(X, y)
+
+
+def test_totals_reach_a_class_that_only_predicts_with_them():
+    model = fit_estimator(search(Late()), X, Y, totals=TOTALS)
+    assert_array_equal(apply_estimator(model, "predict", X, totals=TOTALS), TOTALS)
+
+
+def test_a_meta_estimator_gets_what_it_names_itself():
+    model = fit_estimator(Voters([("a", Ridge())]), X, Y, groups=GROUPS, totals=TOTALS)
+    assert_array_equal(model.groups_, GROUPS)
+
+
 def test_a_search_no_longer_rewards_knowing_the_group():
     model = GridSearchCV(KNeighborsRegressor(), {"n_neighbors": [1, 30]})
     assert clone(model).fit(X, Y).best_params_ == {"n_neighbors": 1}

@@ -34,8 +34,10 @@ def infer_task(values: pd.Series) -> TaskName:
     )
     if not (are_dates(values) or numeric_share(values) >= 0.8):
         return "classification"
-    keys = pd.Series(list({label_key(value) for value in measurements(values)}), dtype=object)
-    return task_of_numbers(pd.to_numeric(keys, errors="coerce").tolist(), (values != "").sum())
+    keys = {label_key(value) for value in measurements(values)}
+    # A number spelt in any other way, such as 01 or <1, is no code.
+    levels = [float(key) if re.fullmatch(r"-?\d", key) else np.nan for key in keys]
+    return task_of_numbers(levels, (values != "").sum())
 
 
 def task_of(values: pd.Series, target: Target) -> TaskName:

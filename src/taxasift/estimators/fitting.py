@@ -8,7 +8,7 @@ import numpy as np
 from scipy import sparse
 from sklearn import config_context
 from sklearn.utils import get_tags
-from sklearn.utils.metadata_routing import MetadataRouter
+from sklearn.utils.metadata_routing import MetadataRequest, MetadataRouter
 
 from taxasift.estimators.labelled import labelled
 from taxasift.estimators.nested import (
@@ -18,7 +18,7 @@ from taxasift.estimators.nested import (
     parts_of,
     takes_itself,
 )
-from taxasift.estimators.requests import routing_of
+from taxasift.estimators.requests import named_by, routing_of
 from taxasift.estimators.sklearn_private import check_constraints
 from taxasift.matrices.entries import Matrix, dense
 
@@ -76,13 +76,14 @@ def _call(
     nested: bool,
 ) -> Any:
     X = as_accepted(estimator, X)
-    routing = routing_of(estimator) if context else None
-    routes = isinstance(routing, MetadataRouter)
-    if routing is None or (routes and _stacks(estimator)):
-        taken = {}
-    else:
-        taken = {name: context[name] for name in routing.consumes(method, context)}
-    with config_context(enable_metadata_routing=routes and bool(taken)):
+    routing = routing_of(estimator) if context else MetadataRequest(owner=None)
+    wanted, routes = routing.consumes(method, context), False
+    if isinstance(routing, MetadataRouter):
+        routes = bool(wanted) and not _stacks(estimator)
+        # A router requests nothing for itself, even where a subclass names a parameter.
+        wanted = (wanted if routes else set()) | named_by(estimator, method)
+    taken = {name: values for name, values in context.items() if name in wanted}
+    with config_context(enable_metadata_routing=routes):
         return getattr(estimator, method)(
             labelled(X, context) if nested else X, *arguments, **taken
         )

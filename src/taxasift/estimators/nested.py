@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from functools import cache, wraps
-from inspect import isclass, isfunction, signature
+from inspect import isclass, signature
 from typing import Any
 
 import numpy as np
@@ -15,6 +15,7 @@ from taxasift.estimators.requests import (
     CONTEXT,
     RequestsContext,
     declared_routing,
+    named_by,
     routing_of,
 )
 from taxasift.estimators.totals import TakesTotals
@@ -97,10 +98,10 @@ def _routed(original: type) -> type:
         "__module__": original.__module__,
         "__reduce_ex__": lambda self, protocol: (_blank, (original,), vars(self)),
     }
-    for name in ("fit", *APPLYING):
-        method = getattr(original, name, None)
-        if isfunction(method) and signature(method).parameters.keys() & set(CONTEXT):
-            members[name] = _finding_context(name, method)
+    naming = [name for name in ("fit", *APPLYING) if named_by(original, name)]
+    # `fit` must note the kind of totals even where only `predict` takes them.
+    for name in {"fit", *naming} if naming else ():
+        members[name] = _finding_context(original, name)
     return type(original)(original.__name__, (TakesTotals, original), members)
 
 
@@ -108,14 +109,18 @@ def _blank(original: type) -> Any:
     return object.__new__(_routed(original))
 
 
-def _finding_context(name: str, method: Callable[..., Any]) -> Callable[..., Any]:
-    named_here = signature(method).parameters
+def _finding_context(original: type, name: str) -> Callable[..., Any]:
+    method, named_here = getattr(original, name), named_by(original, name)
 
     @wraps(method)
     def with_context(self: TakesTotals, X: Matrix, *arguments: Any, **named: Any) -> Any:
         call = signature(method).bind_partial(self, X, *arguments, **named)
-        find = self._training_totals if name == "fit" else self._new_totals
-        if "totals" in named_here and (totals := find(X, call.arguments.get("totals"))):
+        given = call.arguments.get("totals")
+        if name == "fit":
+            totals = self._training_totals(X, given)
+        else:
+            totals = self._new_totals(X, given, needed="totals" in named_here)
+        if totals and "totals" in named_here:
             call.arguments["totals"] = totals.values
         if "groups" in named_here and name == "fit":
             call.arguments["groups"] = label_of(X, "groups", call.arguments.get("groups"))

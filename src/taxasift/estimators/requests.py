@@ -25,6 +25,11 @@ def routing_of(estimator: Any) -> Any:
     return _requesting(estimator, getattr(estimator, "get_metadata_routing", None))
 
 
+def named_by(estimator: Any, method: str) -> set[str]:
+    function = getattr(estimator, method, None)
+    return signature(function).parameters.keys() & CONTEXT if callable(function) else set()
+
+
 def declared_routing(declare: Any) -> Any:
     """What a `get_metadata_routing` method gives; None without one, or if it refuses."""
     # Some estimators only answer with routing enabled, and those without it fail in several ways.
@@ -40,9 +45,8 @@ def _requesting(estimator: Any, declare: Any) -> Any:
     routing = routing or MetadataRequest(owner=estimator)
     for method in ("fit", *APPLYING):
         request = getattr(routing, method)
-        if undeclared and hasattr(estimator, method):
-            for name in signature(getattr(estimator, method)).parameters:
-                request.add_request(param=name, alias=None)
+        for name in named_by(estimator, method) if undeclared else ():
+            request.add_request(param=name, alias=None)
         for name in CONTEXT:
             if request.requests.get(name, False) is None:
                 request.add_request(param=name, alias=True)

@@ -66,7 +66,7 @@ class WholeGroups(BaseCrossValidator):
     def _groups_of(self, X: Matrix, y: Any) -> np.ndarray:
         if (groups := label_of(X, "groups")) is not None:
             return groups
-        if np.array_equal(y, self.y):
+        if y is not None and np.array_equal(y, self.y):
             return self.groups
         raise InputError(
             f"{self.owner} lies within an estimator that does not pass groups on, so it cannot "
