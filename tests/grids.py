@@ -1,15 +1,18 @@
-"""Running a grid on a pair without Kedro, through the same nodes."""
+"""Running the steps of a study on a ready pair."""
 
 from dataclasses import dataclass, replace
 
-from taxasift.grid.cells import CellCache
-from taxasift.grid.plans import plan_grid
-from taxasift.grid.splits import make_splits
-from taxasift.pipelines.feature_selection.nodes import select_taxa
-from taxasift.pipelines.modelling.nodes import fit_models, recommend_workflow
+from taxasift.engine.engine import Engine
+from taxasift.engine.fits import FitCache
+from taxasift.plan.grid import plan_grid
 from taxasift.spec.grid import Grid, Methods
 from taxasift.spec.study import Compute
 from taxasift.spec.validation import Validation
+from taxasift.study.running import run_steps
+from taxasift.study.steps import STEPS
+from taxasift.validation.schemes import make_splits
+
+NAMES = [step.name for step in STEPS]
 
 
 @dataclass
@@ -17,26 +20,32 @@ class GridRun:
     pair: object
     splits: object
     plans: tuple
-    engine: tuple
+    engine: object
 
     def __post_init__(self):
-        self.selections = select_taxa(self.pair, self.splits, self.plans[0], *self.engine)
-        self.trials = fit_models(self.pair, self.splits, self.selections, *self.plans, *self.engine)
+        self.values = {"curated": self.pair, "splits": self.splits, "engine": self.engine}
+        self.values |= zip(["params:selection", "params:modelling"], self.plans, strict=True)
+        self._run("select", "fit")
+        self.selections, self.trials = self.values["selections"], self.values["trials"]
 
     def conclude(self):
-        stages = (self.pair, self.splits, self.selections, self.trials)
-        return recommend_workflow(*stages, *self.plans, *self.engine)
+        self._run("rank", "conclude")
+        return self.values["answer"], self.values["model"]
 
     def on(self, pair):
         """The same splits and grid on other data."""
         return replace(self, pair=pair)
 
+    def _run(self, first, last):
+        run_steps(STEPS[NAMES.index(first) : NAMES.index(last) + 1], self.values)
+
 
 def run_grid(pair, folder, *, methods=None, validation=None, compute=None, **grid):
     grid = {"selectors": ["none"], "models": ["linear"]} | grid
-    plans = plan_grid(Grid(**grid), Methods(**methods or {}), [pair.task])
+    plans = plan_grid(Grid(**grid), Methods(**methods or {}), [pair.task.name])
     splits = make_splits(pair, Validation(**validation or {"folds": 3}))
-    return GridRun(pair, splits, plans, (CellCache(folder), Compute(**compute or {"workers": 1})))
+    engine = Engine(Compute(**compute or {"workers": 1}), folder and FitCache(folder))
+    return GridRun(pair, splits, plans, engine)
 
 
 def without_timings(scores):

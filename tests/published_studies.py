@@ -8,7 +8,7 @@ import yaml
 from taxasift.curation import curate
 from taxasift.io import read_community
 from taxasift.spec.sources import Sources
-from taxasift.spec.targets import SampleRules, Target
+from taxasift.spec.targets import Curation, SampleRules
 from tests.real_data import DATA
 
 STUDIES = yaml.safe_load(Path(__file__).with_suffix(".yml").read_text("utf-8"))["datasets"]
@@ -32,4 +32,4 @@ def load_community(dataset):
 def load_pair(dataset, target):
     settings = _settings(dataset, SampleRules) | STUDIES[dataset]["targets"][target]
     community = load_community(dataset)
-    return curate(community, dataset, target, Target(**settings), folds=5, time=None)[0]
+    return curate(community, Curation(dataset=dataset, name=target, target=settings))[0]

@@ -6,9 +6,9 @@ from pathlib import Path
 import pytest
 import yaml
 
-from taxasift.grid.recipes import BUILT_IN
-from taxasift.project.pairs import resolve_study
-from taxasift.spec import grid, sources, study
+from taxasift.plan.recipes import BUILT_IN
+from taxasift.plan.study import resolve_study
+from taxasift.spec import grid, sources, study, targets
 from taxasift.spec.section import Section
 
 ROOT = Path(__file__).parents[1]
@@ -17,21 +17,26 @@ REFERENCE = PAGES[ROOT / "docs/configuration.md"]
 
 
 def test_the_reference_names_every_key():
-    members = [member for module in (grid, sources, study) for member in vars(module).values()]
+    members = [
+        member for module in (grid, sources, study, targets) for member in vars(module).values()
+    ]
     sections = [m for m in members if isinstance(m, type) and issubclass(m, Section)]
-    keys = {key for section in sections for key in section.model_fields}
+    keys = {
+        key
+        for section in sections
+        for key, field in section.model_fields.items()
+        if not field.exclude
+    }
     assert len(keys) > 40
     assert [key for key in keys if f"`{key}`" not in REFERENCE] == []
 
 
 @pytest.mark.parametrize("block", ["validation", "grid", "compute", "prediction", "report"])
-def test_the_reference_and_the_base_parameters_give_the_schemas_defaults(block):
+def test_the_reference_gives_the_schemas_defaults(block):
     table = REFERENCE.partition(f"## `{block}`\n")[2].partition("\n## ")[0]
     rows = re.findall(r"^\| `(\w+)` \|(?: `(.*?)`)? \|", table, re.MULTILINE)
     defaults = study.Study().model_dump()[block]
     assert {key: yaml.safe_load(default) for key, default in rows} == defaults
-    base = yaml.safe_load((ROOT / "conf/base/parameters.yml").read_text("utf-8"))
-    assert defaults | base.get(block, {}) == defaults
 
 
 @pytest.mark.parametrize("kind", BUILT_IN)

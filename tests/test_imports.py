@@ -10,9 +10,9 @@ PACKAGE = Path(taxasift.__file__).parent
 # A module or package may import only those listed before it.
 SCIENCE = """
     errors matrices storage tasks data simulation spec validation estimators io curation trees
-    transforms models selectors engine evaluation grid answer report workspace
+    transforms models selectors plan engine grid inference answer report study workspace
 """.split()  # noqa: SIM905
-KEDRO_LAYER = ["datasets", "project", "pipelines", "pipeline_registry", "settings", "cli"]
+KEDRO_LAYER = ["project", "pipeline_registry", "settings", "cli"]
 
 
 def imports_by_part():
@@ -35,6 +35,8 @@ def test_imports_go_one_way():
     upward = {
         (part, module)
         for part, module in imports_by_part()
-        if module.startswith("taxasift.") and order.index(module.split(".")[1]) > order.index(part)
+        if module.startswith("taxasift.")
+        and part != "__init__"
+        and order.index(module.split(".")[1]) > order.index(part)
     }
     assert not upward

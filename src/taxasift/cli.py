@@ -11,7 +11,7 @@ from typing import Any
 import click
 from kedro.framework.cli.project import run as kedro_run
 
-from taxasift.errors import explain
+from taxasift.errors import InputError, Stopped, explain
 
 
 @click.group(name="taxasift")
@@ -28,15 +28,25 @@ def _run_plainly(**options: Any) -> Any:
     atexit.register(gc.freeze)
     try:
         return kedro_run.callback(**options)  # type: ignore[misc]
-    except KeyboardInterrupt:
+    except (KeyboardInterrupt, Stopped):
         click.echo("\nStopped. The next run resumes from the fits that had finished.", err=True)
         sys.stdout.flush()
         # A thread inside a numerical library cannot be interrupted, and an exit would wait for it.
         os._exit(130)
     except Exception as error:
-        if message := explain(error):
+        if message := explain(error) or _faulty_selection(options):
             raise click.ClickException(message) from None
         raise
+
+
+def _faulty_selection(options: dict[str, Any]) -> str | None:
+    from taxasift.project.preflight import explain_selection
+
+    try:
+        explain_selection(options)
+    except InputError as error:
+        return str(error)
+    return None
 
 
 run = copy.copy(kedro_run)

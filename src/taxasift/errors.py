@@ -10,6 +10,10 @@ class InputError(ValueError):
     """A fault in the user's files or settings. The message names the place, value and fix."""
 
 
+class Stopped(Exception):
+    """The user interrupted a run."""
+
+
 def quote_some(values: Iterable[object], most: int = 5) -> str:
     """Quote the first few values, shortening long ones such as DNA sequences."""
     first = [str(value) for value in islice(values, most + 1)]

@@ -1,4 +1,4 @@
-"""The project's pipelines, with one namespaced instance for each dataset-target pair."""
+"""One pipeline for each stage of a study. Kedro fixes this module's name."""
 
 from pathlib import Path
 
@@ -6,8 +6,9 @@ from kedro.framework.project import settings
 from kedro.pipeline import Pipeline
 from kedro.utils import find_kedro_project
 
-from taxasift.pipelines import data_curation, feature_selection, modelling, prediction, reporting
 from taxasift.project.loader import StudyLoader
+from taxasift.project.nodes import study_nodes
+from taxasift.study.steps import STEPS
 
 
 def register_pipelines() -> dict[str, Pipeline]:
@@ -15,14 +16,9 @@ def register_pipelines() -> dict[str, Pipeline]:
     if loader is None:  # `kedro registry list` opens no session
         root = find_kedro_project(Path.cwd()) or Path.cwd()
         loader = StudyLoader(root / settings.CONF_SOURCE, **settings.CONFIG_LOADER_ARGS)
-    stages = {
-        "data_curation": data_curation,
-        "feature_selection": feature_selection,
-        "modelling": modelling,
-        "reporting": reporting,
-        "prediction": prediction,
+    nodes = list(study_nodes(loader.resolved))
+    stages = dict.fromkeys(step.stage for step in STEPS)
+    return {
+        "__default__": Pipeline([node for node in nodes if "prediction" not in node.tags]),
+        **{stage: Pipeline([node for node in nodes if stage in node.tags]) for stage in stages},
     }
-    pairs = loader.resolved.pairs
-    pipelines = {name: stage.create_pipeline(pairs).tag(name) for name, stage in stages.items()}
-    default = Pipeline([pipeline for name, pipeline in pipelines.items() if name != "prediction"])
-    return {"__default__": default, **pipelines}

@@ -6,9 +6,12 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from taxasift.data.design import Design
 from taxasift.data.pair import Pair
 from taxasift.data.table import CountTable
+from taxasift.tasks.classification import Classification
 from taxasift.tasks.names import TaskName
+from taxasift.tasks.regression import Regression
 
 
 @dataclass(frozen=True)
@@ -22,13 +25,11 @@ class Simulation:
     def pair(self, task: TaskName, *, grouped: bool = False) -> Pair:
         """The table with `ph` (regression) or `status` (classification), uncurated."""
         target = "ph" if task == "regression" else "status"
-        y, classes = self.metadata[target].to_numpy(), []
-        if task == "classification":
-            names, y = np.unique(y.astype(str), return_inverse=True)
-            classes = names.tolist()
+        labels = self.metadata[target].tolist()
+        kind = Regression() if task == "regression" else Classification(sorted(set(labels)))
         groups = self.metadata["subject"].to_numpy(str) if grouped else None
-        totals = self.table.totals
-        return Pair("simulated", target, task, self.table, totals, "reads", y, classes, groups)
+        design = Design(self.table.samples, groups)
+        return Pair("simulated", target, self.table, kind.values(labels), kind, design)
 
 
 def simulate(

@@ -8,6 +8,7 @@ from sklearn.metrics import r2_score
 
 from taxasift.simulation import simulate
 from tests.grids import run_grid
+from tests.pairs import changed
 
 SIMULATION = simulate(120, 200, n_planted=6, effect=1.5)
 PAIR = SIMULATION.pair("regression")
@@ -50,7 +51,7 @@ def test_identical_taxa_are_listed_and_counted_as_one(tmp_path):
     )
     taxa = table.taxa.append(pd.Index(["twin"]))
     table = replace(table, counts=counts, taxa=taxa, taxonomy=pd.DataFrame(index=taxa))
-    run = run_grid(replace(PAIR, table=table), tmp_path, selectors=["spearman"], sizes=[15])
+    run = run_grid(changed(PAIR, table=table), tmp_path, selectors=["spearman"], sizes=[15])
     listed = run.conclude()[0].taxa.set_index("taxon")
     assert "twin" not in listed.index
     assert listed.loc[taxon, ["n_twins", "twins", "frequency"]].tolist() == [1, "twin", 1]
@@ -72,7 +73,7 @@ def test_a_model_of_components_gives_no_taxon_an_importance(tmp_path):
 
 
 def test_a_signal_that_depth_explains_is_doubted(tmp_path):
-    pair = replace(PAIR, y=np.log(PAIR.totals))
+    pair = changed(PAIR, y=np.log(PAIR.table.totals))
     answer, _ = run_grid(pair, tmp_path, transforms=["counts"], models=["random_forest"]).conclude()
     assert answer.standing == "see controls"
     assert "Sequencing depth alone" in answer.doubts[0]

@@ -1,15 +1,14 @@
-from dataclasses import replace
-
 import numpy as np
 import pandas as pd
 import pytest
 from sklearn.metrics import r2_score
 
 from taxasift.answer import load_model
+from taxasift.data.design import Design
 from taxasift.errors import InputError
 from taxasift.simulation import simulate
-from taxasift.storage.records import save_record
 from tests.grids import run_grid
+from tests.pairs import changed
 
 SIMULATION = simulate(400, 120, effect=1.5, depth=3000)
 TABLE = SIMULATION.table
@@ -20,7 +19,9 @@ def trained(folder, task="regression", log=False, **grid):
     pair = SIMULATION.pair(task)
     table = TABLE.take_samples(np.arange(100))
     y = np.exp(pair.y[:100]) if log else pair.y[:100]
-    pair = replace(pair, table=table, totals=table.totals, y=y, log_target=log)
+    pair = changed(
+        pair, table=table, design=Design(table.samples), y=y, **{"log": True} if log else {}
+    )
     grid = {"selectors": ["f_test"], "sizes": [30], "models": ["gradient_boosting"]} | grid
     return run_grid(pair, folder, **grid).conclude()[1]
 
@@ -70,7 +71,7 @@ def test_class_weights_go_by_name_and_survive_storage(tmp_path):
 
     plain, weighted = forest(None), forest({"state_2": 5})
     assert weighted.predict(NEW)["p_state_2"].mean() > plain.predict(NEW)["p_state_2"].mean() + 0.02
-    save_record(weighted, tmp_path / "model")
+    weighted.save(tmp_path / "model")
     assert load_model(tmp_path / "model").predict(NEW).equals(weighted.predict(NEW))
     with pytest.raises(InputError, match="Did you mean 'state_2'"):
         forest({"stat_2": 5})
@@ -87,7 +88,7 @@ def test_a_foreign_table_is_refused_and_a_foreign_sample_is_not_predicted(tmp_pa
 def test_a_stored_model_predicts_the_same_and_imports_only_what_is_trusted(tmp_path):
     path = "sklearn.neighbors.KNeighborsRegressor"
     final = trained(tmp_path, transforms=["log"], models=[path])
-    save_record(final, tmp_path / "model")
+    final.save(tmp_path / "model")
     with pytest.raises(InputError, match=f"would import '{path}'"):
         load_model(tmp_path / "model")
     assert load_model(tmp_path / "model", trust=[path]).predict(NEW).equals(final.predict(NEW))
@@ -103,5 +104,4 @@ def test_a_table_without_the_training_community_is_refused(tmp_path):
     assert final.predict(one[one > 0]).at[0, "predicted"] == final.predict(NEW).at[3, "predicted"]
     with pytest.raises(InputError, match="too few"):
         final.predict(NEW.iloc[:1] * 0 + (NEW.columns == by_reads.columns[-1]))
-    with pytest.raises(InputError, match="Transpose"):
-        final.predict(NEW.T)
+    assert final.predict(NEW.T).equals(final.predict(NEW))

@@ -10,11 +10,10 @@ from scipy.stats import gmean
 
 from taxasift.curation import curate
 from taxasift.estimators.fitting import apply_estimator, fit_estimator
-from taxasift.evaluation.metrics import METRICS, score
 from taxasift.matrices.entries import varying_columns
 from taxasift.models import MODELS
 from taxasift.selectors.rfe import RFE
-from taxasift.spec.targets import Target
+from taxasift.spec.targets import Curation, Target
 from taxasift.validation.folds import k_fold
 from tests.benchmarks.timing import print_header, print_row
 from tests.published_studies import load_community, load_pair
@@ -68,19 +67,21 @@ def load_task(name):
         keep={"dataset_name": study, "disease": [*cases, "n"]},
         merge={"case": cases},
     )
-    return curate(load_community(dataset), dataset, target, settings, folds=5, time=None)[0]
+    return curate(load_community(dataset), Curation(dataset=dataset, name=target, target=settings))[
+        0
+    ]
 
 
 def predict_fold(name, pair, train, test, seed):
     X, y = pair.table.counts, pair.y[train]
-    groups = None if pair.groups is None else pair.groups[train]
+    groups = None if pair.design.groups is None else pair.design.groups[train]
     X = X[:, varying_columns(X[train])]
     if name == FOREST_AFTER_RFE:
-        X = X[:, RFE(task=pair.task, random_state=seed).fit(X[train], y).get_support()]
+        X = X[:, RFE(task=pair.task.name, random_state=seed).fit(X[train], y).get_support()]
         name = FOREST
-    model = MODELS[name][pair.task](random_state=seed)
-    fit_estimator(model, X[train], y, groups=groups, totals=pair.totals[train])
-    return apply_estimator(model, "predict", X[test], totals=pair.totals[test])
+    model = MODELS[name][pair.task.name](random_state=seed)
+    fit_estimator(model, X[train], y, groups=groups, totals=pair.table.totals[train])
+    return apply_estimator(model, "predict", X[test], totals=pair.table.totals[test])
 
 
 def error(name, pair, repeats):
@@ -88,10 +89,12 @@ def error(name, pair, repeats):
     errors = []
     for seed in range(repeats):
         predicted = np.empty_like(pair.y)
-        stratify = pair.task == "classification"
-        for train, test in k_fold(pair.y, pair.groups, n_folds=5, stratify=stratify, seed=seed):
+        stratify = pair.task.name == "classification"
+        for train, test in k_fold(
+            pair.y, pair.design.groups, n_folds=5, stratify=stratify, seed=seed
+        ):
             predicted[test] = predict_fold(name, pair, train, test, seed)
-        errors.append(1 - score(pair.task, pair.y, predicted)[METRICS[pair.task][0]])
+        errors.append(1 - pair.task.score(pair.y, predicted)[pair.task.metric])
     return np.mean(errors)
 
 

@@ -10,15 +10,14 @@ import pandas as pd
 from scipy.stats import pearsonr, rankdata
 from threadpoolctl import threadpool_limits
 
-from taxasift.evaluation.association import FALSE_DISCOVERY_RATE, associate
-from taxasift.evaluation.false_discoveries import q_values
-from taxasift.evaluation.metrics import score
-from taxasift.evaluation.permutation import permutation_p_value
-from taxasift.evaluation.recommendation import recommend
+from taxasift.inference.association import FALSE_DISCOVERY_RATE, associate
+from taxasift.inference.false_discoveries import q_values
+from taxasift.inference.permutation import permutation_test
+from taxasift.inference.recommendation import recommend
 from taxasift.matrices.kernels import view_of
 from taxasift.models import ForestRegressor
 from tests.benchmarks.timing import print_header, print_row
-from tests.evaluation.studies import DESIGNS, TASKS, draw_study, records_of, splits_of
+from tests.inference.studies import DESIGNS, TASKS, draw_study, records_of, splits_of
 
 SIGNALS = {
     "none": {},
@@ -52,15 +51,15 @@ def grid_predictions(X, y, X_new, task):
 def judge_estimate(study, seed):
     """The recommendation, beside the score that its workflow reaches on fresh samples."""
     pair, fresh = study.pair, study.fresh
-    X, X_fresh = (view_of(p.table.counts, p.totals, "log").toarray() for p in (pair, fresh))
+    X, X_fresh = (view_of(p.table.counts, p.table.totals, "log").toarray() for p in (pair, fresh))
     held_out = records_of(
         pair,
-        [splits_of(pair, seed)],
-        lambda train, test: grid_predictions(X[train], pair.y[train], X[test], pair.task),
+        splits_of(pair, seed),
+        lambda train, test: grid_predictions(X[train], pair.y[train], X[test], pair.task.name),
     )
     pick = recommend(held_out, N_FEATURES, seed)
-    predicted = grid_predictions(X, pair.y, X_fresh, pair.task)[pick.best]
-    truth = score(pair.task, fresh.y, predicted)[pick.metric]
+    predicted = grid_predictions(X, pair.y, X_fresh, pair.task.name)[pick.best]
+    truth = pair.task.score(fresh.y, predicted)[pick.metric]
     return {
         "true score": truth,
         "naive bias": pick.naive - truth,
@@ -70,7 +69,7 @@ def judge_estimate(study, seed):
 
 
 def judge_significance(study, seed):
-    test = permutation_p_value(study.pair, splits_of(study.pair, seed), seed)
+    test = permutation_test(study.pair, splits_of(study.pair, seed))
     return {"significant": test.p_value <= 0.05}
 
 
@@ -83,7 +82,7 @@ def judge_taxa(study):
     """Confirmed taxa, beside those of a plain rank test on proportions."""
     pair, planted = study.pair, study.planted
     confirmed = associate(pair)["confirmed"].to_numpy()
-    shares = pair.table.counts.toarray() / pair.totals[:, None]
+    shares = pair.table.counts.toarray() / pair.table.totals[:, None]
     seen = shares.any(axis=0)
     plain = np.full(len(seen), np.nan)
     plain[seen] = pearsonr(rankdata(shares[:, seen], axis=0), rankdata(pair.y)[:, None]).pvalue

@@ -20,11 +20,11 @@ from joblib import Parallel, delayed
 from sklearn import ensemble, feature_selection, linear_model, svm
 from sklearn.metrics import r2_score
 
+from taxasift.engine.engine import default_workers
 from taxasift.estimators.fitting import with_short_indices
-from taxasift.grid.engine import default_workers
-from taxasift.grid.splits import make_splits
 from taxasift.matrices.entries import varying_columns
 from taxasift.spec.validation import Validation
+from taxasift.validation.schemes import make_splits
 from tests.benchmarks.runs import new_workspace, published_block, timed_run
 from tests.benchmarks.timing import one_core_seconds, print_header, print_row
 from tests.published_studies import load_pair
@@ -77,7 +77,7 @@ def scikit_learn_loop(pair):
         one_core_seconds(partial(forest(5).fit, form, y), budget=0.1)[0]
         for form in (X.toarray(), with_short_indices(X))
     )
-    parts = make_splits(pair, Validation()).outer()
+    parts = make_splits(pair, Validation()).outer
     with Parallel(default_workers(), batch_size=1) as parallel:
         parallel(delayed(forest)() for _ in range(8))  # starts the workers
         started = time.perf_counter()

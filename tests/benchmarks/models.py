@@ -66,9 +66,9 @@ def main():
         whole = Relative().fit_transform(pair.table.counts)
         whole = whole[:, np.flatnonzero(varying_columns(whole[train]))]
         for X in (whole[:, np.sort(np.argsort(-whole.count_nonzero(axis=0))[:100])], whole):
-            data = (pair.y, pair.task, train, test)
-            for name, peer in peers(pair.task).items():
-                seconds, ours = measure(MODELS[name][pair.task](random_state=0), [X], *data)
+            data = (pair.y, pair.task.name, train, test)
+            for name, peer in peers(pair.task.name).items():
+                seconds, ours = measure(MODELS[name][pair.task.name](random_state=0), [X], *data)
                 took, theirs = measure(make_pipeline(StandardScaler(), peer), [X.toarray()], *data)
                 ratio = f"{took / seconds:.1f}x ({theirs:.2f})"
                 print_row(dataset, X.shape[1], name, seconds, f"{ours:.2f}", ratio)

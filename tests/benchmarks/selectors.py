@@ -118,14 +118,14 @@ def ours(method, task, X, y):
 
 def compare(method, pair, whole):
     peer, X, y = PEERS[method], pair.table.counts, pair.y
-    classes = pair.task == "classification"
+    classes = pair.task.name == "classification"
     if peer.most_taxa and not whole and not (classes and peer.quick_for_classes):
         X = X[:, np.sort(np.random.default_rng(0).permutation(X.shape[1])[: peer.most_taxa])]
     # Compile both sides before timing them.
-    ours(method, pair.task, X[:, :120], y)
+    ours(method, pair.task.name, X[:, :120], y)
     if method == "multisurf":
         peer.fit(X[:, :120].toarray(), y, False)
-    our_time = one_core_seconds(partial(ours, method, pair.task, X, y))[0]
+    our_time = one_core_seconds(partial(ours, method, pair.task.name, X, y))[0]
     forms = [X.toarray(), X] if peer.takes_sparse else [X.toarray()]
     peer_time = min(one_core_seconds(partial(peer.fit, form, y, classes))[0] for form in forms)
     ratio, shape = peer_time / our_time, "{:,} x {:,}".format(*X.shape)
@@ -143,7 +143,7 @@ def main():
     print_header("Method", "Data", "Shape", "Ours, s", "Peer", "Peer, s", "Ratio", "Target")
     for method in arguments.methods:
         for pair in (load_pair(*names) for names in PAIRS):
-            if method in TRANSFORMS or pair.task in SELECTORS[method].tasks:
+            if method in TRANSFORMS or pair.task.name in SELECTORS[method].tasks:
                 compare(method, pair, arguments.whole)
 
 

@@ -17,9 +17,10 @@ from sklearn import ensemble
 
 from taxasift import models
 from taxasift.estimators.fitting import with_short_indices
-from taxasift.evaluation.metrics import METRICS, score
 from taxasift.matrices.entries import dense, varying_columns
 from taxasift.simulation import simulate
+from taxasift.tasks.classification import Classification
+from taxasift.tasks.regression import Regression
 from taxasift.transforms import CLR
 from taxasift.validation.folds import k_fold
 from tests.benchmarks.timing import one_core_seconds, print_header, print_row
@@ -31,7 +32,7 @@ MAIN, ALL = ["Forest", "GradientBoosting"], ["Forest", "GradientBoosting", "Extr
 def real(dataset, target, transform=None):
     pair = load_pair(dataset, target)
     X = pair.table.counts
-    return (transform.fit_transform(X) if transform else X), pair.y, pair.task
+    return (transform.fit_transform(X) if transform else X), pair.y, pair.task.name
 
 
 def gaussian(task):
@@ -88,8 +89,8 @@ def measure(model, forms, y, task, train, test):
         (one_core_seconds(partial(model.fit, X[train], y[train]), budget=1)[0], form)
         for form, X in enumerate(forms)
     )
-    scores = score(task, y[test], model.predict(forms[form][test]), None, len(np.unique(y)))
-    return seconds, scores[METRICS[task][0]]
+    kind = Regression() if task == "regression" else Classification(list(np.unique(y)))
+    return seconds, kind.score(y[test], model.predict(forms[form][test]))[kind.metric]
 
 
 def main(arguments=()):

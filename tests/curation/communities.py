@@ -11,7 +11,7 @@ from taxasift.curation import curate
 from taxasift.data.table import CountTable
 from taxasift.errors import InputError
 from taxasift.io import Community
-from taxasift.spec.targets import Target
+from taxasift.spec.targets import Curation
 
 
 def table_of(counts):
@@ -30,7 +30,12 @@ def community_of(counts=None, scale="reads", **columns):
 
 
 def curated(community, folds=2, time=None, **target):
-    return curate(community, "d", "t", Target(**{"column": "y", **target}), folds=folds, time=time)
+    return curate(
+        community,
+        Curation(
+            dataset="d", name="t", target={"column": "y", **target}, folds=folds, forward=time
+        ),
+    )
 
 
 def refusal(community, **settings):

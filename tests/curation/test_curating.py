@@ -28,11 +28,11 @@ def test_the_ledger_accounts_for_everything():
     assert dropped(ledger, "taxon") == taxa
     kept = ledger.entries["id"][ledger.entries["kept"]].tolist()
     assert (
-        kept == [*pair.table.samples, *pair.table.taxa] == ["s003", "s004", "s005", "s006", "t000"]
+        kept == [*pair.design.samples, *pair.table.taxa] == ["s003", "s004", "s005", "s006", "t000"]
     )
     assert pair.y.tolist() == [4, 5, 6, 7]
-    assert pair.totals.tolist() == [1010, 1011, 1012, 1013]
-    assert pair.constant_taxa == ["t001"]
+    assert pair.table.totals.tolist() == [1010, 1011, 1012, 1013]
+    assert pair.table.constant_taxa == ["t001"]
     assert ledger.notes[0] == "Read."
     assert ledger.notes[-2].startswith("Kept 4 of 10 samples.")
 
@@ -84,7 +84,7 @@ def test_covariates_are_numbers_or_text():
     community = community_of(
         y=[1.5, 2, 3, 4], age=["30 y", "NA", "41 y", "52 y"], sex=["f", "F", "f", "unknown"]
     )
-    covariates = curated(community, covariates=["age", "sex", "y"])[0].covariates
+    covariates = curated(community, covariates=["age", "sex", "y"])[0].design.covariates
     assert covariates.columns.tolist() == ["age", "sex"]
     np.testing.assert_array_equal(covariates["age"], [30, np.nan, 41, 52])
     assert covariates["sex"].tolist() == ["f", "f", "f", ""]
@@ -94,7 +94,7 @@ def test_samples_without_a_time_are_dropped():
     pair, ledger = curated(
         community_of(y=range(6), at=["T2", "T10", "", "T1", "T1", "T3"]), time="at"
     )
-    assert pair.times.tolist() == [2, 10, 1, 1, 3]
+    assert pair.design.times.tolist() == [2, 10, 1, 1, 3]
     assert dropped(ledger) == {"s002": "no value for at"}
 
 

@@ -40,8 +40,8 @@ def test_repeated_samples_stop_the_run(name, values):
     assert group_candidates(community, "y") == [name]
     assert repr(name) in refusal(community)
     assert "group: none" in refusal(community, time="y")
-    assert curated(community, group="none")[0].groups is None
-    assert curated(community, group=name)[0].groups.tolist() == list(map(str, values))
+    assert curated(community, group="none")[0].design.groups is None
+    assert curated(community, group=name)[0].design.groups.tolist() == list(map(str, values))
 
 
 @pytest.mark.parametrize(
@@ -72,7 +72,7 @@ def test_repeated_samples_stop_the_run(name, values):
 def test_other_columns_do_not(name, values):
     community = community_of(y=Y, **{name: values})
     assert group_candidates(community, "y") == []
-    assert curated(community)[0].groups is None
+    assert curated(community)[0].design.groups is None
 
 
 def test_a_subject_with_one_value_of_the_target_is_still_repeated():
@@ -99,7 +99,7 @@ def test_repeats_among_filtered_samples_do_not_count():
 def test_a_group_that_coincides_with_the_class():
     community = community_of(y=cycle("a", "b", "c"), site=cycle(1, 2, 3))
     assert group_candidates(community, "y") == []
-    assert curated(community)[0].groups is None
+    assert curated(community)[0].design.groups is None
     assert "coincides with the class" in refusal(community, group="site")
     assert "coincides with the class" in refusal(community, group="y")
 
@@ -113,13 +113,13 @@ def test_spellings_of_a_group_stay_together_and_a_missing_one_is_dropped():
     pair, ledger = curated(
         community_of(y=Y[:6], who=["p1", "P1", "p1", "p2", "p 2", "NA"]), group="who"
     )
-    assert pair.units().tolist() in ([0, 0, 0, 1, 1], [1, 1, 1, 0, 0])
+    assert pair.design.units().tolist() in ([0, 0, 0, 1, 1], [1, 1, 1, 0, 0])
     assert dropped(ledger) == {"s005": "no group"}
 
 
 def test_a_group_from_the_sample_id():
     community = community_of(y=Y)
-    groups = curated(community, group={"pattern": r"s0(\d)"})[0].groups
+    groups = curated(community, group={"pattern": r"s0(\d)"})[0].design.groups
     assert groups.tolist() == [str(number // 10) for number in range(N)]
     assert "does not fit the samples 's010'" in refusal(community, group={"pattern": "s00(.)"})
     assert "none can be held out" in refusal(community, group={"pattern": "s"})

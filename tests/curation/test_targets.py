@@ -112,7 +112,7 @@ def test_a_class_too_rare_for_the_folds_is_dropped_and_stated():
 
 def test_a_logged_target_keeps_its_own_scale():
     pair, _ = curated(community_of(y=[1, 2, 1, 2]), log=True)
-    assert (pair.task, pair.log_target, pair.y.tolist()) == ("regression", True, [1, 2, 1, 2])
+    assert (pair.task.name, pair.task.log, pair.y.tolist()) == ("regression", True, [1, 2, 1, 2])
 
 
 def test_bins_state_their_edges_and_new_samples_use_them():

@@ -1,16 +1,13 @@
 """Nothing about a test sample informs what its fold learns."""
 
-from dataclasses import replace
-
 import numpy as np
 import pandas as pd
 import pytest
-from scipy import sparse
 
-from taxasift.evaluation.held_out import pooled_scores
-from taxasift.grid.recipes import BUILT_IN, ENSEMBLES
+from taxasift.plan.recipes import BUILT_IN, ENSEMBLES
 from taxasift.simulation import simulate
 from tests.grids import run_grid
+from tests.pairs import changed
 
 TASKS = ["regression", "classification"]
 SELECTORS = list(BUILT_IN["selectors"])
@@ -40,14 +37,13 @@ GRIDS = {
 def test_changing_test_samples_changes_nothing_learned(grid, task, tmp_path):
     pair = simulate(60, 80, depth=600, samples_per_subject=2).pair(task, grouped=True)
     run = run_grid(pair, tmp_path, methods=METHODS, validation={"holdout": 0.3}, **GRIDS[grid])
-    test = run.splits.outer()[0].test
-    altered, witnesses = test[::2], pair.table.samples[test[1::2]]
+    test = run.splits.outer[0].test
+    altered, witnesses = test[::2], pair.design.samples[test[1::2]]
 
     counts, y = pair.table.counts.toarray(), pair.y.copy()
     counts[altered] = np.random.default_rng(0).poisson(500, (len(altered), 80))
     y[test] = 1 - y[test]
-    table = replace(pair.table, counts=sparse.csr_array(counts), totals=None)
-    other = run.on(replace(pair, table=table, totals=table.totals, y=y))
+    other = run.on(changed(pair, counts=counts, y=y))
 
     assert not run.trials.is_provisional, set(run.trials.scores["status"])
     pd.testing.assert_frame_equal(run.selections.features, other.selections.features)
@@ -63,10 +59,11 @@ def test_every_selector_scores_at_chance_on_shuffled_labels(task, tmp_path):
     metric, most = ("r2", 0.02) if task == "regression" else ("auroc", 0.58)
     scores = []
     for seed in range(4):
-        shuffled = replace(pair, y=np.random.default_rng(seed).permutation(pair.y))
-        run = run_grid(shuffled, tmp_path, methods=METHODS, selectors=SELECTORS, sizes=[20])
-        names, held_out = run.trials.held_out(shuffled)
-        scores.append(pooled_scores(held_out)[metric].set_axis(names["selector"]))
+        shuffled = changed(pair, y=np.random.default_rng(seed).permutation(pair.y))
+        run = run_grid(shuffled, None, methods=METHODS, selectors=SELECTORS, sizes=[20])
+        complete = run.trials.complete
+        names, held_out = run.trials.workflows.take(complete), run.trials.held_out.take(complete)
+        scores.append(held_out.pooled_scores()[metric].set_axis(names["selector"]))
     means = pd.concat(scores, axis=1).dropna().mean(axis=1)
     assert len(means) >= 12
     assert means.max() < most

@@ -1,5 +1,4 @@
-from taxasift.grid.optimism import HONEST, OPTIMISTIC
-from taxasift.pipelines.modelling.nodes import select_then_split
+from taxasift.grid.optimism import HONEST, OPTIMISTIC, measure_optimism
 from taxasift.simulation import simulate
 from tests.grids import run_grid
 
@@ -7,7 +6,7 @@ from tests.grids import run_grid
 def test_selecting_before_splitting_finds_signal_in_shuffled_labels(tmp_path):
     pair = simulate(100, 1500).pair("classification")
     run = run_grid(pair, tmp_path, selectors=["mrmr"], sizes=[40])
-    scores = select_then_split(pair, run.splits, *run.plans, *run.engine).scores
+    scores = measure_optimism(pair, run.splits, *run.plans, run.engine).scores
     auroc = scores.set_index(["labels", "protocol"])["auroc"]
     assert auroc["shuffled", OPTIMISTIC] > 0.8
     assert auroc["shuffled", HONEST] < 0.67

@@ -1,14 +1,13 @@
-from dataclasses import replace
-
 import numpy as np
 import pandas as pd
 import pytest
 from sklearn.metrics import f1_score, mean_absolute_error
 
-from taxasift.grid.cells import Cell
-from taxasift.grid.engine import default_workers
+from taxasift.engine.engine import default_workers
+from taxasift.engine.fits import Fit
 from taxasift.simulation import simulate
 from tests.grids import run_grid, without_timings
+from tests.pairs import changed
 
 SIMULATION = simulate(60, 150, n_classes=3)
 PAIR = SIMULATION.pair("regression")
@@ -16,10 +15,10 @@ PAIR = SIMULATION.pair("regression")
 
 @pytest.fixture
 def computed(monkeypatch):
-    """The names of the cell functions that really ran."""
-    names, compute = [], Cell.compute
+    """The names of the functions that really ran."""
+    names, compute = [], Fit.compute
     monkeypatch.setattr(
-        Cell, "compute", lambda c, p: names.append(c.function.__name__) or compute(c, p)
+        Fit, "compute", lambda c, p: names.append(c.function.__name__) or compute(c, p)
     )
     return names
 
@@ -35,7 +34,7 @@ def test_one_worker_and_several_give_identical_results(task, tmp_path):
     assert without_timings(one.scores).equals(without_timings(three.scores))
 
 
-def test_adding_a_model_computes_only_its_cells_and_changes_no_other(tmp_path, computed):
+def test_adding_a_model_computes_only_its_fits_and_changes_no_other(tmp_path, computed):
     before = run_grid(PAIR, tmp_path, selectors=["f_test"], models=["adaboost"]).trials
     computed.clear()
     after = run_grid(PAIR, tmp_path, selectors=["f_test"], models=["svm", "adaboost"]).trials
@@ -44,13 +43,28 @@ def test_adding_a_model_computes_only_its_cells_and_changes_no_other(tmp_path, c
     pd.testing.assert_frame_equal(kept, before.scores)
 
 
-def test_a_truncated_cell_is_computed_again(tmp_path, computed):
+def test_no_damage_to_a_cached_fit_changes_a_result(tmp_path, computed):
     before = run_grid(PAIR, tmp_path).trials
-    cell = next(tmp_path.rglob("*.json"))
-    cell.write_bytes(cell.read_bytes()[:100])
+    path = next(tmp_path.rglob("*.zip"))
+    whole = path.read_bytes()
+    flips = [
+        whole[:at] + bytes([whole[at] ^ 1]) + whole[at + 1 :] for at in range(0, len(whole), 13)
+    ]
     computed.clear()
-    assert run_grid(PAIR, tmp_path).trials.predictions.equals(before.predictions)
-    assert len(computed) == 1
+    for damaged in [whole[:100], *flips]:
+        path.write_bytes(damaged)
+        assert run_grid(PAIR, tmp_path).trials.predictions.equals(before.predictions)
+    assert len(flips) / 2 < len(computed) <= len(flips) + 1
+
+
+def test_a_fit_is_reused_unless_something_that_it_is_given_changes(tmp_path, computed):
+    run = run_grid(PAIR, tmp_path)
+    computed.clear()
+    run.on(changed(PAIR, dataset="renamed", covariates=pd.DataFrame({"age": PAIR.y})))
+    assert computed == []
+    for change in ({"y": PAIR.y + 1}, {"log": True}, {"totals": 2 * PAIR.table.totals}):
+        run.on(changed(PAIR, **change))
+    assert len(computed) == 3 * 3
 
 
 @pytest.mark.parametrize(
@@ -60,13 +74,13 @@ def test_a_failing_model_is_recorded_and_the_others_go_on(error, words, tmp_path
     methods = {"models": {"broken": {"use": "tests.own_methods.Broken", "error": error}}}
     trials = run_grid(PAIR, tmp_path, methods=methods, models=["broken", "svm"]).trials
     assert trials.scores["status"].str.contains(words).tolist() == [True] * 3 + [False] * 3
-    assert trials.held_out(PAIR)[0]["model"].tolist() == ["svm"]
+    assert trials.workflows["model"][trials.complete].tolist() == ["svm"]
     assert trials.is_provisional
 
 
 def test_a_logged_target_is_scored_on_its_own_scale(tmp_path):
     plain = run_grid(PAIR, tmp_path).trials
-    logged = run_grid(replace(PAIR, y=np.exp(PAIR.y), log_target=True), tmp_path).trials
+    logged = run_grid(changed(PAIR, y=np.exp(PAIR.y), log=True), tmp_path).trials
     np.testing.assert_allclose(
         logged.predictions["predicted"], np.exp(plain.predictions["predicted"])
     )
@@ -79,7 +93,7 @@ def test_a_logged_target_is_scored_on_its_own_scale(tmp_path):
 def test_a_class_that_a_fold_never_trained_on_has_probability_zero(tmp_path):
     pair = SIMULATION.pair("classification")
     groups = np.where(pair.y == 0, "only", np.arange(60) % 4).astype(str)
-    trials = run_grid(replace(pair, groups=groups), tmp_path).trials
+    trials = run_grid(changed(pair, groups=groups), tmp_path).trials
     unseen = trials.predictions.query("observed == 'state_1'")
     assert (unseen["p_state_1"] == 0).all()
     np.testing.assert_allclose(trials.predictions.filter(like="p_state").sum(axis=1), 1)
@@ -90,7 +104,7 @@ def test_a_class_that_a_fold_never_trained_on_has_probability_zero(tmp_path):
 
 
 def test_a_batch_job_limits_the_default_workers(monkeypatch):
-    monkeypatch.setattr("taxasift.grid.engine.cpu_count", lambda: 64)
+    monkeypatch.setattr("taxasift.engine.engine.cpu_count", lambda: 64)
     monkeypatch.setenv("SLURM_CPUS_PER_TASK", "3")
     assert default_workers() == 3
 

@@ -77,7 +77,7 @@ def test_samples_without_weight_teach_nothing(name):
 )
 def test_scores_match_scikit_learn_within_seed_noise(dataset, target, name):
     pair = load_pair(dataset, target)
-    classifies = pair.task == "classification"
+    classifies = pair.task.name == "classification"
     prevalent = np.argsort(-pair.table.counts.count_nonzero(axis=0), kind="stable")[:150]
     X, y = dense(pair.table.counts[:, prevalent]), pair.y
     splits = k_fold(y, None, n_folds=3, stratify=classifies, seed=0)

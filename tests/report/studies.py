@@ -7,16 +7,15 @@ from xml.etree import ElementTree
 
 import pandas as pd
 
-from taxasift.answer.results import PairResults
-from taxasift.grid.cells import CellCache
+from taxasift.engine.engine import Engine
+from taxasift.engine.fits import FitCache
 from taxasift.io import Community
-from taxasift.pipelines.data_curation.nodes import curate_pair, diagnose_samples, split_samples
-from taxasift.pipelines.feature_selection.nodes import select_taxa
-from taxasift.pipelines.modelling.nodes import fit_models, recommend_workflow, select_then_split
-from taxasift.project.pairs import resolve_study
+from taxasift.plan.study import resolve_study
 from taxasift.report import draw_across_pairs, draw_pair, report_files
 from taxasift.simulation import simulate
 from taxasift.spec.study import Compute, Report
+from taxasift.study.running import run_steps
+from taxasift.study.steps import steps_of
 
 CHECKSUMS = {"counts.tsv": "ab" * 32}
 STAGES = ["pair", "ledger", "diagnostics", "splits", "selections", "trials", "answer", "optimism"]
@@ -63,20 +62,11 @@ def run_pair(folder, data, target, *, dataset="lakes", rules=None, **parameters)
     settings = resolve_study({"datasets": {dataset: block}} | parameters).pairs[
         f"{dataset}.{target}"
     ]
-    engine, plans = (
-        (CellCache(folder), Compute(workers=1)),
-        (settings.selection, settings.modelling),
-    )
-    pair, ledger = curate_pair(data, settings.curation)
-    splits = split_samples(pair, settings.validation)
-    selections = select_taxa(pair, splits, plans[0], *engine)
-    trials = fit_models(pair, splits, selections, *plans, *engine)
-    answer, _ = recommend_workflow(pair, splits, selections, trials, *plans, *engine)
-    optimism = (
-        select_then_split(pair, splits, *plans, *engine) if settings.select_then_split else None
-    )
-    stages = (pair, ledger, diagnose_samples(pair), splits, selections, trials, answer, optimism)
-    return PairResults(dataset, target, settings.model_dump(mode="json"), CHECKSUMS, *stages)
+    values = {"community": replace(data, checksums=CHECKSUMS), "params:": settings}
+    values |= {f"params:{key}": value for key, value in settings}
+    values["engine"] = Engine(Compute(workers=1), FitCache(folder))
+    run_steps([step for step in steps_of(settings) if step.stage != "prediction"], values)
+    return values["results"]
 
 
 def stopped_before(results, stage):
@@ -86,8 +76,9 @@ def stopped_before(results, stage):
 def publish(*results, figures=None, **options):
     report = Report(**options)
     figures = figures or [draw_pair(each) for each in results]
-    across = draw_across_pairs(list(results), report)
-    return Published(report_files(list(results), figures, across, report))
+    across = draw_across_pairs(report, *results)
+    per_pair = [part for both in zip(results, figures, strict=True) for part in both]
+    return Published(report_files(report, across, *per_pair).files)
 
 
 class Page(HTMLParser):

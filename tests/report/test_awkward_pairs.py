@@ -9,6 +9,7 @@ from scipy import sparse
 from taxasift.data.table import CountTable
 from taxasift.report.charts.heat_map import heat_map
 from taxasift.report.charts.taxa import selection_shares
+from tests.pairs import changed
 from tests.report.studies import community, publish, run_pair
 
 BROKEN = {"models": {"broken": {"use": "tests.own_methods.Broken"}}}
@@ -92,6 +93,6 @@ def test_a_selector_that_keeps_a_taxons_twin_counts_as_keeping_it(numeric):
     counts[:, pair.table.taxa.get_loc(never[0])] = counts[
         :, pair.table.taxa.get_loc(picks.index[0])
     ]
-    pair = replace(pair, table=replace(pair.table, counts=sparse.csr_array(counts)))
-    shares = selection_shares(pair, pd.Series([picks.index[-1], *never]), selections)
+    pair = changed(pair, table=changed(pair.table, counts=sparse.csr_array(counts)))
+    shares = selection_shares(replace(numeric, pair=pair), pd.Series([picks.index[-1], *never]))
     assert shares["f_test"].tolist() == [picks.iloc[-1] / 3, picks.iloc[0] / 3, 0]

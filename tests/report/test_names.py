@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from taxasift.grid.recipes import BUILT_IN
+from taxasift.plan.recipes import BUILT_IN
 from taxasift.report.leading_taxa import leading_taxa, taxon_name
 from taxasift.report.page.glossary import WORDS
 from taxasift.report.wording import figures, interval, number, shorten

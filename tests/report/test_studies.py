@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from taxasift.evaluation.ranking import pairwise_tests
+from taxasift.inference.ranking import pairwise_tests
 from taxasift.report import Figures, across_pairs
 from taxasift.report.page.sweep_tables import sweep_tables
 from taxasift.spec.study import Report

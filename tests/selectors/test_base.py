@@ -97,7 +97,7 @@ SUPERVISED = [
 def test_planted_taxa_come_first(name, task):
     community = simulate(160, 400, n_planted=6, effect=1.5, depth=1000, plant_in_top=40, seed=5)
     pair = community.pair(task)
-    X = pair.table.counts / pair.totals[:, None]
+    X = pair.table.counts / pair.table.totals[:, None]
     selector = SELECTORS[name](n_features=12, task=task).fit(X.sqrt(), pair.y)
     found = set(pair.table.taxa[selector.get_support()]) & set(community.planted[pair.target])
     assert len(found) >= 4

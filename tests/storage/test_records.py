@@ -1,5 +1,4 @@
 import json
-from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -11,6 +10,7 @@ from taxasift.simulation import simulate
 from taxasift.storage.atomic import replacing
 from taxasift.storage.digests import digest
 from taxasift.storage.records import MANIFEST, load_record, save_record
+from tests.pairs import changed
 
 PAIR = simulate(12, 30, samples_per_subject=2).pair("classification", grouped=True)
 
@@ -19,12 +19,17 @@ PAIR = simulate(12, 30, samples_per_subject=2).pair("classification", grouped=Tr
 def test_a_pair_comes_back_as_it_was(with_taxonomy, tmp_path):
     taxonomy = PAIR.table.taxonomy if with_taxonomy else PAIR.table.taxonomy[[]]
     covariates = pd.DataFrame({"âge": np.r_[np.nan, np.arange(11.0)], "site": ["", "001"] * 6})
-    pair = replace(PAIR, table=replace(PAIR.table, taxonomy=taxonomy), covariates=covariates)
+    pair = changed(PAIR, taxonomy=taxonomy, covariates=covariates)
     save_record(pair, tmp_path / "pair")
     loaded = load_record(Pair, tmp_path / "pair")
     assert digest(loaded) == digest(pair)
     pd.testing.assert_frame_equal(loaded.table.taxonomy, taxonomy, check_column_type=False)
-    assert {path.suffix for path in (tmp_path / "pair").iterdir()} == {".json", ".npz", ".parquet"}
+    assert {path.suffix for path in (tmp_path / "pair").iterdir()} == {
+        ".json",
+        ".npy",
+        ".npz",
+        ".parquet",
+    }
 
 
 def test_damage_to_any_file_is_noticed(tmp_path):

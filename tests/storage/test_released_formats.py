@@ -6,9 +6,9 @@ from pathlib import Path
 import pandas as pd
 import pytest
 from kedro.framework.project import configure_project
+from kedro.framework.session import KedroSession
 
 from taxasift.answer import load_model
-from taxasift.project.session import StudySession
 from taxasift.storage.records import FORMAT_VERSION, MANIFEST
 from tests.workspaces import Workspace
 
@@ -22,7 +22,7 @@ def stored(request, tmp_path):
 
 def test_every_stored_dataset_opens_and_its_models_predict_as_they_did(stored):
     configure_project("taxasift")
-    with StudySession.create(stored) as session:
+    with KedroSession.create(stored) as session:
         catalog = session.load_context().catalog
     loaded = {}
     for manifest in stored.glob(f"data/**/{MANIFEST}"):

@@ -44,7 +44,7 @@ def test_clean_frees_old_versions_and_cells_but_nothing_current(finished):
         finished.run("--namespaces", "lakes.ph", "--params", f"validation.seed={seed}")
     finished.run()
     raw, published = sorted(finished.root.glob("data/01_raw/*")), finished.published()
-    assert "cached cells" in taxasift("clean", finished.root, input="n\n").output
+    assert "cached fits" in taxasift("clean", finished.root, input="n\n").output
     assert len(finished.versions("lakes/ph/trials")) == 3
 
     taxasift("clean", finished.root, "--yes")

@@ -1,41 +1,43 @@
 """How far a selector agrees with itself across folds, and with the other selectors."""
 
+from collections import defaultdict
 from itertools import combinations
 
 import numpy as np
 import pandas as pd
 
-from taxasift.evaluation.stability import nogueira, overlap
 from taxasift.grid.selections import Selections
+from taxasift.inference.stability import nogueira, overlap
+from taxasift.plan.workflows import Workflow
 
 # A sweep has a selector per size; beyond this many, only those of one size are compared.
 _MOST_UNRESTRICTED = 20
 
 
-def measure_agreement(selections: Selections) -> tuple[pd.DataFrame, pd.DataFrame]:
+def measure_agreement(
+    selections: Selections, workflows: list[Workflow]
+) -> tuple[pd.DataFrame, pd.DataFrame]:
     """`transform, selector, stability` and `transform, first, second, overlap`."""
-    n_available = selections.fits.groupby("transform")["n_available"].max()
-    by_part = selections.choices()
-    code = {name: at for at, name in enumerate(selections.features["feature"].unique())}
-    chosen = {
-        names: [
-            np.array([code[name] for name in part[names].features or []], dtype=int)
-            for part in by_part
-        ]
-        for names, choice in by_part[0].items()
-        if choice.features is not None
-    }
+    workflow_of = {workflow.names[:2]: workflow for workflow in workflows}
+    code: dict[str, int] = {}
+    n_available: dict[str, int] = defaultdict(int)
+    chosen: dict[Workflow, list[np.ndarray]] = defaultdict(list)
+    for each in selections.each:
+        n_available[each.transform] = max(n_available[each.transform], each.n_available)
+        if each.features is not None:
+            codes = [code.setdefault(name, len(code)) for name in each.features]
+            chosen[workflow_of[each.transform, each.selector]].append(np.array(codes, dtype=int))
     stability = []
-    for (transform, selector), folds in chosen.items():
-        n_features = max(n_available[transform], len(np.unique(np.concatenate(folds))))
-        stability.append((transform, selector, nogueira(folds, n_features)))
+    for workflow, folds in chosen.items():
+        n_features = max(n_available[workflow.transform], len(np.unique(np.concatenate(folds))))
+        stability.append((*workflow.names[:2], nogueira(folds, n_features)))
 
     overlaps = []
     for first, second in combinations(chosen, 2):
-        same_size = first[1].partition("@")[2] == second[1].partition("@")[2]
-        if first[0] == second[0] and (same_size or len(chosen) <= _MOST_UNRESTRICTED):
+        is_compared = first.size == second.size or len(chosen) <= _MOST_UNRESTRICTED
+        if first.transform == second.transform and is_compared:
             by_fold = np.nan_to_num(list(map(overlap, chosen[first], chosen[second])))
-            overlaps.append((first[0], first[1], second[1], by_fold.mean()))
+            overlaps.append((*first.names[:2], second.names[1], by_fold.mean()))
     return (
         pd.DataFrame(stability, columns=["transform", "selector", "stability"]),
         pd.DataFrame(overlaps, columns=["transform", "first", "second", "overlap"]),

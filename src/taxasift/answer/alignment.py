@@ -1,14 +1,13 @@
 """Setting a table of new samples against the one that a model was trained on."""
 
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 import pandas as pd
 from scipy import sparse
 
 from taxasift.curation.filters import LEAST_SHARE_OF_DEPTH
-from taxasift.data.pair import Pair
 from taxasift.data.table import CountTable
 from taxasift.errors import InputError, quote_some
 from taxasift.matrices.kernels import view_of
@@ -21,7 +20,7 @@ _SAME_SAMPLE_OVERLAP = 0.9
 
 @dataclass(frozen=True)
 class Aligned:
-    """New samples over the taxa of a pair's table.
+    """New samples over the taxa of the `trained` table.
 
     Attributes
     ----------
@@ -33,7 +32,7 @@ class Aligned:
         The share of the training reads whose taxa the new table lists.
     """
 
-    pair: Pair
+    trained: CountTable
     table: CountTable
     counts: sparse.csr_array
     totals: np.ndarray
@@ -41,10 +40,9 @@ class Aligned:
     covered_share: float
 
     @classmethod
-    def of(cls, given: Any, pair: Pair) -> Self:
+    def of(cls, table: CountTable, trained: CountTable) -> Self:
         """Match taxa by name, and refuse a table that has next to nothing in common."""
-        table = given if isinstance(given, CountTable) else _as_table(given, pair)
-        known, cells = known_taxa(pair), table.counts.tocoo()
+        known, cells = known_taxa(trained), table.counts.tocoo()
         positions = known.get_indexer(table.taxa)
         column = positions[cells.col]
         entries = (cells.data[column >= 0], (cells.row[column >= 0], column[column >= 0]))
@@ -54,44 +52,43 @@ class Aligned:
         if not share.any() or np.median(share[table.totals > 0]) < _LEAST_KNOWN_SHARE:
             raise InputError(
                 f"the model knows only {np.median(share):.1%} of the reads of a typical new "
-                f"sample. Its taxa are named like {quote_some(pair.table.taxa, 2)}, the new ones "
+                f"sample. Its taxa are named like {quote_some(trained.taxa, 2)}, the new ones "
                 f"like {quote_some(table.taxa, 2)}. Process both tables in the same way."
             )
-        covered = _covered_share(pair, positions)
-        return cls(pair, table, counts[:, : len(pair.table.taxa)], totals, share, covered)
+        covered = _covered_share(trained, positions)
+        return cls(trained, table, counts[:, : len(trained.taxa)], totals, share, covered)
 
     def has_enough_reads(self) -> np.ndarray:
         """By curation's default rule, but never asking for more than a training sample had."""
-        if self.pair.scale != "reads" or self.table.scale != "reads":
+        if self.trained.scale != "reads" or self.table.scale != "reads":
             return self.totals > 0
-        depths = self.pair.totals
+        depths = self.trained.totals
         return self.totals >= min(LEAST_SHARE_OF_DEPTH * np.median(depths), depths.min())
 
     def was_trained_on(self) -> np.ndarray:
         """Judged by content, since IDs such as S1 recur between cohorts."""
-        old, new = _proportions(self.pair.table.counts), _proportions(self.counts)
+        old, new = _proportions(self.trained.counts), _proportions(self.counts)
         seen = set(_row_digests(old))
         is_old = np.array([row in seen for row in _row_digests(new)])
-        namesake = self.pair.table.samples.get_indexer(self.table.samples)
+        namesake = self.trained.samples.get_indexer(self.table.samples)
         rows = np.flatnonzero(namesake >= 0)
         is_old[rows] |= new[rows].minimum(old[namesake[rows]]).sum(axis=1) > _SAME_SAMPLE_OVERLAP
         return is_old
 
 
-def known_taxa(pair: Pair) -> pd.Index:
-    return pd.Index([*pair.taxon_names, *pair.constant_taxa], dtype=object)
+def known_taxa(trained: CountTable) -> pd.Index:
+    return pd.Index([*trained.taxa.tolist(), *trained.constant_taxa], dtype=object)
 
 
-def _covered_share(pair: Pair, positions: np.ndarray) -> float:
+def _covered_share(trained: CountTable, positions: np.ndarray) -> float:
     """A table may list only the taxa of one sample, so training samples set the least allowed."""
-    trained = pair.table.counts
-    weights = trained.sum(axis=0) / trained.sum()
+    weights = trained.counts.sum(axis=0) / trained.counts.sum()
     covered = weights[positions[(positions >= 0) & (positions < len(weights))]].sum()
-    if covered < min(np.quantile((trained > 0) @ weights, 0.05) / 4, _LEAST_KNOWN_SHARE):
+    if covered < min(np.quantile((trained.counts > 0) @ weights, 0.05) / 4, _LEAST_KNOWN_SHARE):
         missing = np.setdiff1d(np.argsort(-weights), positions, assume_unique=True)
         raise InputError(
             f"the taxa of the new table hold only {covered:.1%} of the training reads. It lacks "
-            f"{quote_some(pair.table.taxa[missing], 3)} Give the whole table, unfiltered."
+            f"{quote_some(trained.taxa[missing], 3)} Give the whole table, unfiltered."
         )
     return float(covered)
 
@@ -104,21 +101,3 @@ def _row_digests(shares: sparse.csr_array) -> list[str]:
     parts = (shares.indices, shares.data.astype(np.float32))
     rows = zip(*(np.split(part, shares.indptr[1:-1]) for part in parts), strict=True)
     return [digest(*row) for row in rows]
-
-
-def _as_table(frame: Any, pair: Pair) -> CountTable:
-    frame = frame.to_frame().T if isinstance(frame, pd.Series) else frame
-    if not isinstance(frame, pd.DataFrame):
-        raise InputError("taxa are matched by name, so give a data frame with a column per taxon.")
-    samples, taxa = frame.index.astype(str), frame.columns.astype(str).str.strip()
-    if samples.isin(pair.table.taxa).sum() > taxa.isin(pair.table.taxa).sum() == 0:
-        raise InputError("the data frame has taxa in its rows. Transpose it.")
-    if taxa.has_duplicates:
-        raise InputError(f"the table repeats the taxa {quote_some(taxa[taxa.duplicated()])}.")
-    try:
-        counts = sparse.csr_array(frame.astype(float).fillna(0).to_numpy())
-    except ValueError as error:
-        raise InputError(f"the table must hold numbers only: {error}.") from None
-    if not ((counts.data > 0) & np.isfinite(counts.data)).all():
-        raise InputError("the table holds negative or infinite values.")
-    return CountTable(counts, samples, taxa, pd.DataFrame(index=taxa))

@@ -5,13 +5,16 @@ from dataclasses import dataclass, field
 import numpy as np
 import pandas as pd
 
+from taxasift.answer.alignment import known_taxa
 from taxasift.answer.final_model import FinalModel
 from taxasift.curation import observed_values
-from taxasift.data.pair import Pair
-from taxasift.evaluation.metrics import score
-from taxasift.grid.trials import probability_columns
+from taxasift.errors import InputError
 from taxasift.io import Community
-from taxasift.spec.targets import Target
+from taxasift.io.inputs import InputFiles, read_files
+from taxasift.spec.sources import Sources
+from taxasift.spec.study import Prediction
+from taxasift.spec.targets import Curation, Target
+from taxasift.tasks.task import Task
 
 _NOTABLE_COVERAGE = 0.8
 
@@ -37,8 +40,25 @@ class NewSamples:
     notes: list[str] = field(default_factory=list)
 
 
+def predict_samples(
+    model: FinalModel | None, files: InputFiles, prediction: Prediction, curation: Curation
+) -> NewSamples:
+    """Apply the recommended workflow. A table may suit only some of a study's pairs."""
+    if model is None:
+        return NewSamples(
+            refusal="there is no model for the current settings. Use `kedro run` first."
+        )
+    try:
+        sources, known = Sources(**dict(prediction)), known_taxa(model.training.table)
+        return predict_community(
+            model, read_files(sources, files, known_taxa=known), curation.target
+        )
+    except InputError as error:
+        return NewSamples(refusal=str(error))
+
+
 def predict_community(model: FinalModel, community: Community, target: Target) -> NewSamples:
-    predictions, pair = model.predict(community.table), model.fitted.pair
+    predictions, pair = model.predict(community.table), model.training
     notes = []
     if n_unknown := int(predictions["predicted"].isna().sum()):
         notes.append(f"{n_unknown} sample(s) have too few reads of known taxa to predict.")
@@ -52,22 +72,22 @@ def predict_community(model: FinalModel, community: Community, target: Target) -
     if community.metadata.columns.empty:
         return NewSamples(predictions, notes=notes)
     try:
-        observed = observed_values(community, target, pair.classes)
+        observed = observed_values(community, target, list(pair.classes))
     except ValueError as error:
         return NewSamples(predictions, notes=[*notes, f"Not scored: {error}"])
     predictions.insert(1, "observed", observed.reindex(community.table.samples).to_numpy())
     scored = predictions[~predictions["in_training"]].dropna(subset=["observed", "predicted"])
     if scored.empty:
         notes.append(f"Not scored: no new sample has a usable {target.column!r}.")
-    return NewSamples(predictions, _scores(pair, scored) if len(scored) else {}, notes=notes)
+    return NewSamples(predictions, _scores(pair.task, scored) if len(scored) else {}, notes=notes)
 
 
-def _scores(pair: Pair, scored: pd.DataFrame) -> dict[str, float]:
-    scores: dict[str, float] = {"samples": len(scored)}
-    if not pair.classes:
-        observed = scored["observed"].astype(float)
-        scores |= score(pair.task, observed.to_numpy(), scored["predicted"].to_numpy())
-        return scores | {"coverage": float(observed.between(scored["low"], scored["high"]).mean())}
-    codes = [pd.Index(pair.classes).get_indexer(scored[name]) for name in ("observed", "predicted")]
-    probabilities = scored.reindex(columns=probability_columns(pair), fill_value=np.nan).to_numpy()
-    return scores | score(pair.task, codes[0], codes[1], probabilities, len(pair.classes))
+def _scores(task: Task, scored: pd.DataFrame) -> dict[str, float]:
+    observed, predicted = task.values(scored["observed"]), task.values(scored["predicted"])
+    probabilities = scored.reindex(columns=task.probability_columns).to_numpy(float)
+    scores = {"samples": len(scored), **task.score(observed, predicted, probabilities)}
+    if "low" in scored:
+        scores["coverage"] = float(
+            np.mean((scored["low"] <= observed) & (observed <= scored["high"]))
+        )
+    return scores

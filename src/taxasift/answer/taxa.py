@@ -8,12 +8,15 @@ from scipy import sparse
 
 from taxasift.data.pair import Pair
 from taxasift.data.table import CountTable
-from taxasift.evaluation.association import associate
-from taxasift.evaluation.twins import twin_sets
-from taxasift.grid.folds import prepare_fold
-from taxasift.grid.recipes import Recipe, build
-from taxasift.grid.selections import FIT, Selections
-from taxasift.grid.splits import Part
+from taxasift.grid.boundary import prepare
+from taxasift.grid.selections import PLACE, Selections
+from taxasift.inference.association import associate
+from taxasift.inference.twins import twin_sets
+from taxasift.plan.grid import SelectionPlan
+from taxasift.plan.recipes import Recipe, build
+from taxasift.plan.workflows import Workflow, runnable_selectors
+from taxasift.validation.schemes import Splits
+from taxasift.validation.split import Split
 
 # Besides all confirmed taxa, the list holds this many of the most selected, per rank.
 _LISTED = 200
@@ -21,20 +24,21 @@ _MOST_TWINS_NAMED = 20
 
 
 def list_taxa(
-    pair: Pair, everything: Part, transforms: dict[str, Recipe], selections: Selections
+    pair: Pair, splits: Splits, selections: Selections, plan: SelectionPlan
 ) -> pd.DataFrame:
-    """The taxa worth a look, most selected first, and likewise for each rank that is pooled to.
+    """Test the taxa and list those worth a look, and likewise for each rank that is pooled to.
 
-    The column `identical` lists each taxon with its twins.
+    The most selected come first. The column `identical` lists each taxon with its twins.
     """
-    by_pooling: dict[str, tuple[Recipe | None, list[str]]] = {"": (None, [])}
-    for name, transform in transforms.items():
-        if (rank := rank_of(transform)) is not None:
-            pooling = transform.model_copy(update={"steps": _pooling_steps(transform)})
-            by_pooling.setdefault(rank, (pooling, []))[1].append(name)
+    by_rank: dict[str, tuple[Pair, list[Workflow]]] = {"": (pair, [])}
+    for workflow, recipes in runnable_selectors(pair, plan)[0].items():
+        if (rank := rank_of(recipes.transform)) is not None:
+            if rank not in by_rank:
+                by_rank[rank] = _pooled(pair, splits.final, recipes.transform), []
+            by_rank[rank][1].append(workflow)
     tables = [
-        _list_rank(_pooled(pair, everything, pooling), selections, names).assign(rank=rank)
-        for rank, (pooling, names) in by_pooling.items()
+        _list_rank(pooled, selections, workflows).assign(rank=rank)
+        for rank, (pooled, workflows) in by_rank.items()
     ]
     return pd.concat(tables, ignore_index=True)
 
@@ -51,26 +55,25 @@ def _pooling_steps(transform: Recipe) -> list[Recipe]:
     return [step for step in transform.steps if step.use == "aggregate"]
 
 
-def _pooled(pair: Pair, everything: Part, pooling: Recipe | None) -> Pair:
-    if pooling is None:
-        return pair
-    fold = prepare_fold(pair, everything, pooling)
-    taxonomy = fold.preparation.chain.taxonomy_after(pair.table.taxonomy)
-    taxonomy = taxonomy.iloc[fold.preparation.outputs].set_axis(fold.features)
-    table = CountTable(sparse.csr_array(fold.train), pair.table.samples, fold.features, taxonomy)
+def _pooled(pair: Pair, everything: Split, transform: Recipe) -> Pair:
+    pooling = transform.model_copy(update={"steps": _pooling_steps(transform)})
+    pooled = prepare(pair, everything, pooling)
+    taxonomy = pooled.preparation.chain.taxonomy_after(pair.table.taxonomy)
+    taxonomy = taxonomy.iloc[pooled.preparation.outputs].set_axis(pooled.features)
+    counts, totals, scale = sparse.csr_array(pooled.train), pair.table.totals, pair.table.scale
+    table = CountTable(counts, pair.design.samples, pooled.features, taxonomy, totals, scale)
     return replace(pair, table=table)
 
 
-def _list_rank(pair: Pair, selections: Selections, transforms: list[str]) -> pd.DataFrame:
-    table = pair.table
+def _list_rank(pair: Pair, selections: Selections, workflows: list[Workflow]) -> pd.DataFrame:
+    table, transforms = pair.table, {workflow.transform for workflow in workflows}
     first_twin = twin_sets(table.counts)
-    fits = selections.fits
-    n_fits = (fits["transform"].isin(transforms) & (fits["n_features"] > 0)).sum()
+    n_fits = sum(bool(each.features) for each in selections.each if each.transform in transforms)
     picks = selections.features[selections.features["transform"].isin(transforms)]
     names = picks["feature"].astype("category").cat
     column = table.taxa.get_indexer(names.categories)[names.codes]
     # Which of several identical taxa a selector takes is arbitrary, so they count as one.
-    picks = picks[FIT].assign(taxon=first_twin[column])[column >= 0].drop_duplicates()
+    picks = picks[PLACE].assign(taxon=first_twin[column])[column >= 0].drop_duplicates()
     times_picked = np.bincount(picks["taxon"], minlength=len(first_twin))
 
     taxa = associate(pair).reset_index(drop=True)
@@ -83,7 +86,7 @@ def _list_rank(pair: Pair, selections: Selections, transforms: list[str]) -> pd.
     members = np.flatnonzero(np.isin(first_twin, listed))
     identical = pd.Series(pair.taxon_names[members]).groupby(first_twin[members]).agg(list)
     identical = identical.reindex(listed)
-    base_name = picks["selector"].str.partition("@")[0] if len(picks) else picks["selector"]
+    base_name = picks["selector"].map({each.names[1]: each.selector for each in workflows})
     selectors = base_name[picks["taxon"].isin(listed)].groupby(picks["taxon"]).unique()
     abundances = table.counts[:, listed]
     return taxa.assign(

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from taxasift.answer.leaderboard import Leaderboard
 from taxasift.data.pair import Pair
-from taxasift.evaluation.permutation import PermutationTest
-from taxasift.evaluation.recommendation import Recommendation
+from taxasift.inference.permutation import PermutationTest
 
 SIGNIFICANCE = 0.05
 PREDICTS, SEE_CONTROLS, UNCERTAIN = "predicts", "see controls", "uncertain"
@@ -66,14 +66,13 @@ class Verdict:
 
 
 def judge(
-    pair: Pair,
-    best: list[str],
-    found: Recommendation,
-    test: PermutationTest,
-    controls: pd.DataFrame,
+    pair: Pair, leaderboard: Leaderboard, test: PermutationTest, controls: pd.DataFrame
 ) -> Verdict:
+    """Recommend the best workflow, unless it fails to beat chance."""
+    if (found := leaderboard.recommendation) is None:
+        return Verdict(pair.task.metric, [], "no workflow ran in every fold")
     baseline = controls.set_index("control").at["baseline", "score"]
-    chance = float(np.fmax(baseline, 1 / len(pair.classes) if pair.classes else 0))
+    chance = float(np.fmax(baseline, pair.task.chance))
     objection = ""
     if test.p_value > SIGNIFICANCE:
         objection = f"nothing beats chance (permutation p = {test.p_value:.3g})"
@@ -85,4 +84,6 @@ def judge(
             "but no workflow predicts it better than chance"
         )
     estimates = (found.naive, found.estimate, found.low, found.high)
-    return Verdict(found.metric, best, objection, *estimates, chance, test.p_value, test.scheme)
+    return Verdict(
+        found.metric, leaderboard.best, objection, *estimates, chance, test.p_value, test.scheme
+    )

@@ -1,6 +1,7 @@
 """Making the pair that is benchmarked out of a dataset and one target."""
 
 from collections import Counter
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -18,32 +19,34 @@ from taxasift.curation.values import (
     numeric_share,
     without_missing,
 )
+from taxasift.data.design import Design
 from taxasift.data.pair import Pair
 from taxasift.data.table import CountTable
 from taxasift.errors import InputError, quote_some
 from taxasift.io.community import Community
 from taxasift.matrices.entries import varying_columns
-from taxasift.spec.targets import Target
+from taxasift.spec.targets import Curation, Target
+from taxasift.tasks.classification import Classification
+from taxasift.tasks.regression import Regression
+from taxasift.tasks.task import Task
 
 
-def curate(
-    community: Community, dataset: str, name: str, target: Target, *, folds: int, time: str | None
-) -> tuple[Pair, Ledger]:
-    """Choose the samples and taxa for one target, and say why the others were dropped.
-
-    A class needs `folds` samples, and the pair twice as many. `time` names a column of dates or
-    numbers, for validation that runs forward in time.
-    """
+def curate(community: Community, settings: Curation) -> tuple[Pair, Ledger]:
+    """Choose the samples and taxa for one target, and say why the others were dropped."""
     try:
-        return _curate(Bookkeeper(community), dataset, name, target, folds, time)
+        return _curate(Bookkeeper(community), settings)
     except InputError as error:
-        raise InputError(f"{dataset}.{name}: {error}") from None
+        raise InputError(f"{settings.dataset}.{settings.name}: {error}") from None
 
 
-def _curate(
-    book: Bookkeeper, dataset: str, name: str, target: Target, folds: int, time: str | None
-) -> tuple[Pair, Ledger]:
-    community = book.community
+def _curate(book: Bookkeeper, settings: Curation) -> tuple[Pair, Ledger]:
+    community, target, folds, time = (
+        book.community,
+        settings.target,
+        settings.folds,
+        settings.forward,
+    )
+    time = time or target.time
     column = metadata_column(community, target.column).name
     apply_filters(book, target)
     values, classes = _target_values(book, target)
@@ -71,25 +74,19 @@ def _curate(
     elif target.group is None:
         refuse_unnamed_groups(community.metadata.loc[values.index].drop(columns=column), labels)
 
-    table = community.table.take_samples(np.flatnonzero(kept))
-    varying, constant_taxa = _varying_taxa(book, table)
-    pair = Pair(
-        dataset=dataset,
-        target=name,
-        task="regression" if classes is None else "classification",
-        table=table.take_taxa(varying),
-        totals=table.totals,
-        scale=community.table.scale,
-        y=values.to_numpy(copy=True) if classes is None else pd.Index(classes).get_indexer(values),
-        classes=classes or [],
+    table = _with_varying_taxa(book, community.table.take_samples(np.flatnonzero(kept)))
+    task: Task = Regression(target.log, are_dates(book.column(target.column)))
+    if classes is not None:
+        task = Classification(classes)
+    design = Design(
+        table.samples,
         groups=None if groups is None else np.array(groups[kept].tolist(), dtype=str),
         times=None if times is None else times[kept].to_numpy(copy=True),
         covariates=_covariates(book, target, column),
-        log_target=target.log,
-        constant_taxa=constant_taxa,
-        is_date=classes is None and bool(are_dates(book.column(target.column))),
+        is_forward=settings.forward is not None,
     )
-    return pair, book.close()
+    y = task.values(values.tolist())
+    return Pair(settings.dataset, settings.name, table, y, task, design), book.close()
 
 
 def _target_values(book: Bookkeeper, target: Target) -> tuple[pd.Series, list[str] | None]:
@@ -163,15 +160,15 @@ def _common_classes(
     return common
 
 
-def _varying_taxa(book: Bookkeeper, table: CountTable) -> tuple[np.ndarray, list[str]]:
-    """The columns that differ between samples, and the taxa that are constant but present."""
+def _with_varying_taxa(book: Bookkeeper, table: CountTable) -> CountTable:
     varies = varying_columns(table.counts)
     if not varies.any():
         raise InputError("No taxon differs between the samples. Check the count table.")
     is_present = table.counts.sum(axis=0) > 0
     book.taxon_reasons[~is_present] = "absent from the kept samples"
     book.taxon_reasons[is_present & ~varies] = "constant"
-    return np.flatnonzero(varies), table.taxa[is_present & ~varies].tolist()
+    constant = table.taxa[is_present & ~varies].tolist()
+    return replace(table.take_taxa(np.flatnonzero(varies)), constant_taxa=constant)
 
 
 def _covariates(book: Bookkeeper, target: Target, target_column: str) -> pd.DataFrame:

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from taxasift.curation.ordination import nmds
+from taxasift.data.pair import Pair
 from taxasift.data.table import CountTable, Scale
 from taxasift.matrices.dissimilarities import bray_curtis
 from taxasift.matrices.kernels import view_of
@@ -36,6 +37,11 @@ class Diagnostics:
     rarefaction: pd.DataFrame
     stress: float
     summary: dict[str, float]
+
+
+def diagnose_samples(pair: Pair) -> Diagnostics:
+    """Measure depth, rarefaction curves and an NMDS, and flag outliers."""
+    return diagnose(pair.table, pair.table.scale, seed=0)
 
 
 def diagnose(table: CountTable, scale: Scale, seed: int) -> Diagnostics:

@@ -1,7 +1,7 @@
 """The account of every sample and taxon that went in."""
 
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 import pandas as pd
@@ -20,10 +20,13 @@ class Ledger:
         `kind` ("sample" or "taxon"), `id`, `kept` and `reason` ("" where kept).
     notes : list of str
         Sentences for the report, starting with those from reading.
+    checksums : dict
+        The SHA-256 of each input file, by name.
     """
 
     entries: pd.DataFrame
     notes: list[str]
+    checksums: dict[str, str] = field(default_factory=dict)
 
 
 class Bookkeeper:
@@ -66,7 +69,7 @@ class Bookkeeper:
             parts.append(pd.DataFrame(self.community.left_out, columns=parts[0].columns))
         entries = pd.concat(parts, ignore_index=True).astype(str)
         entries.insert(2, "kept", entries["reason"] == "")
-        return Ledger(entries, notes)
+        return Ledger(entries, notes, self.community.checksums)
 
 
 def _tally(reasons: np.ndarray) -> str:

@@ -1,1 +1,1 @@
-"""The fold x transform x selector x model grid, computed as cached cells."""
+"""Every workflow in every split: selecting taxa, fitting models, predicting held-out samples."""

@@ -1,6 +1,6 @@
-"""Rough costs of cells, so that the longest start first and the time left can be estimated."""
+"""Rough costs of fits, so that the longest start first and the time left can be estimated."""
 
-from taxasift.grid.recipes import Recipe
+from taxasift.plan.recipes import Recipe
 
 # In units of a simple filter on a whole table; other methods count as 1.
 _WHOLE_TABLE = {
@@ -21,7 +21,6 @@ _WHOLE_TABLE = {
     "linear": 4,
     "svm": 4,
 }
-LONG = 100
 _FEW_COLUMNS = 1000
 _SHARE_FOR_FEW_COLUMNS = 0.25
 

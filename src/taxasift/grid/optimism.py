@@ -9,13 +9,13 @@ import numpy as np
 import pandas as pd
 
 from taxasift.data.pair import Pair
-from taxasift.evaluation.held_out import pooled_scores
-from taxasift.grid.choices import choose_taxa
-from taxasift.grid.engine import Engine
-from taxasift.grid.plans import ModelPlan, SelectionPlan
-from taxasift.grid.splits import Splits
-from taxasift.grid.trials import Trials, run_trials
-from taxasift.grid.workflows import runnable_selections, runnable_workflows
+from taxasift.engine.engine import Engine
+from taxasift.grid.selecting import run_selectors
+from taxasift.grid.selections import Selections
+from taxasift.grid.trials import run_trials
+from taxasift.plan.grid import ModelPlan, SelectionPlan
+from taxasift.plan.workflows import runnable_selectors
+from taxasift.validation.schemes import Splits
 
 HONEST = "selected inside each fold"
 OPTIMISTIC = "OPTIMISTIC: selected on all samples"
@@ -31,21 +31,22 @@ class Optimism:
 def measure_optimism(
     pair: Pair, splits: Splits, selection: SelectionPlan, modelling: ModelPlan, engine: Engine
 ) -> Optimism:
-    selections, _ = runnable_selections(pair, selection)
-    workflows, left_out = runnable_workflows(pair, selection, modelling)
-    parts = splits.outer()
+    """Show what selecting on all samples adds to the scores. Nothing else uses the result."""
+    selectors = runnable_selectors(pair, selection)[0]
     shuffled = replace(pair, y=np.random.default_rng(splits.seed).permutation(pair.y))
     tables = []
     for labels, variant in {"true": pair, "shuffled": shuffled}.items():
         label = f"selecting before splitting, {labels} labels"
-        *in_fold, on_all = choose_taxa(variant, [*parts, splits.final()], selections, engine, label)
-        for protocol, choices in {HONEST: in_fold, OPTIMISTIC: [on_all] * len(parts)}.items():
-            trials = Trials(
-                *run_trials(variant, parts, choices, workflows, engine, label), left_out
-            )
-            names, held_out = trials.held_out(variant)
-            if held_out is not None:
-                names.insert(0, "protocol", protocol)
-                names.insert(0, "labels", labels)
-                tables.append(names.join(pooled_scores(held_out)))
-    return Optimism(pd.concat(tables, ignore_index=True) if tables else pd.DataFrame())
+        honest = run_selectors(variant, [*splits.outer, splits.final], selectors, engine, label)
+        leaked = [
+            replace(honest.of(workflow, splits.final), repeat=split.repeat, fold=split.fold)
+            for split in splits.outer
+            for workflow in selectors
+        ]
+        for protocol, selections in {HONEST: honest, OPTIMISTIC: Selections(leaked)}.items():
+            trials = run_trials(variant, splits, selections, selection, modelling, engine)
+            names = trials.workflows.take(trials.complete).reset_index(drop=True)
+            names.insert(0, "protocol", protocol)
+            names.insert(0, "labels", labels)
+            tables.append(names.join(trials.held_out.take(trials.complete).pooled_scores()))
+    return Optimism(pd.concat(tables, ignore_index=True))

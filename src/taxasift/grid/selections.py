@@ -1,69 +1,71 @@
-"""The stored form of a pair's choices of taxa."""
+"""What the selectors kept."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import chain
-from typing import Self
 
 import numpy as np
 import pandas as pd
 
-from taxasift.grid.cells import FAILED
-from taxasift.grid.choices import Choice, Names
-from taxasift.grid.splits import Part
+from taxasift.engine.fits import FAILED, OK
+from taxasift.plan.workflows import Workflow
+from taxasift.validation.split import Split
 
-FIT = ["transform", "selector", "repeat", "fold"]
+PLACE = ["transform", "selector", "repeat", "fold"]
+
+
+@dataclass(frozen=True)
+class Selection:
+    """One selector's result after one transform, in one split.
+
+    Attributes
+    ----------
+    features : list of str, optional
+        Best first, out of `n_available`. None stands for all of them.
+    scores, votes : list
+        For each feature, its score and the number of an ensemble's members that chose it.
+    """
+
+    transform: str
+    selector: str
+    repeat: int
+    fold: int
+    status: str = OK
+    features: list[str] | None = None
+    scores: list[float] = field(default_factory=list)
+    votes: list[int] = field(default_factory=list)
+    seconds: float = 0.0
+    n_available: int = 0
 
 
 @dataclass(frozen=True)
 class Selections:
-    """What each selector kept in each outer fold.
+    each: list[Selection]
 
-    Attributes
-    ----------
-    fits : DataFrame
-        `transform, selector, repeat, fold, status, n_features, select_seconds, n_available`.
-        `n_features` is missing for the selector that keeps everything.
-    features : DataFrame
-        `transform, selector, repeat, fold, feature, rank, score, votes`, in the order of `fits`.
-        `votes` is the number of an ensemble's members that chose the feature.
-    """
+    def of(self, workflow: Workflow, split: Split) -> Selection:
+        return self._by_place[*workflow.names[:2], split.repeat, split.fold]
 
-    fits: pd.DataFrame
-    features: pd.DataFrame
+    @cached_property
+    def _by_place(self) -> dict[tuple, Selection]:
+        return {(s.transform, s.selector, s.repeat, s.fold): s for s in self.each}
 
-    @classmethod
-    def of(cls, parts: list[Part], by_part: list[dict[Names, Choice]]) -> Self:
-        keys = [
-            (*names, part.repeat, part.fold)
-            for part, named in zip(parts, by_part, strict=True)
-            for names in named
-        ]
-        choices = [choice for named in by_part for choice in named.values()]
-        fits = pd.DataFrame(keys, columns=FIT).assign(
-            status=[choice.status for choice in choices],
-            n_features=[np.nan if c.features is None else len(c.features) for c in choices],
-            select_seconds=[choice.seconds for choice in choices],
-            n_available=[choice.n_available for choice in choices],
+    @cached_property
+    def features(self) -> pd.DataFrame:
+        """One row per kept feature: PLACE, `feature, rank, score, votes`."""
+        sizes = [len(each.scores) for each in self.each]
+        places = pd.DataFrame(self._by_place.keys(), columns=PLACE)
+        return (
+            places.take(places.index.repeat(sizes))
+            .reset_index(drop=True)
+            .assign(
+                feature=pd.Categorical(list(chain(*(each.features or [] for each in self.each)))),
+                rank=np.concatenate([np.arange(size) + 1 for size in sizes]),
+                score=np.fromiter(chain(*(each.scores for each in self.each)), float),
+                votes=np.fromiter(chain(*(each.votes for each in self.each)), int),
+            )
         )
-        sizes = [len(choice.scores) for choice in choices]
-        features = fits.loc[fits.index.repeat(sizes), FIT].reset_index(drop=True)
-        features["feature"] = pd.Categorical(list(chain(*(c.features or [] for c in choices))))
-        features["rank"] = np.concatenate([np.arange(size) + 1 for size in sizes])
-        features["score"] = np.fromiter(chain(*(choice.scores for choice in choices)), float)
-        features["votes"] = np.fromiter(chain(*(choice.votes for choice in choices)), int)
-        return cls(fits, features)
-
-    def choices(self) -> list[dict[Names, Choice]]:
-        """For each outer split, each selector's features and status."""
-        names, start = self.features["feature"].tolist(), 0
-        by_part: dict[tuple[int, int], dict[Names, Choice]] = {}
-        for transform, selector, repeat, fold, status, size, seconds, _ in self.fits.to_numpy():
-            features = None if np.isnan(size) else names[start : (start := start + int(size))]
-            choice = Choice(status, features, seconds=seconds)
-            by_part.setdefault((repeat, fold), {})[transform, selector] = choice
-        return list(by_part.values())
 
     @property
     def is_provisional(self) -> bool:
-        """Whether a cell failed, so that the next run should try it again."""
-        return bool(self.fits["status"].str.startswith(FAILED).any())
+        """Whether a fit failed, so that the next run should try it again."""
+        return any(each.status.startswith(FAILED) for each in self.each)

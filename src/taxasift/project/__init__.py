@@ -1,1 +1,1 @@
-"""The glue between Kedro and the science: configuration, lineage, hooks and the session."""
+"""The Kedro shell around the steps of a study."""

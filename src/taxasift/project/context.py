@@ -1,24 +1,21 @@
 """The context, whose catalog only gives results that match the current files and settings."""
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from kedro.framework.context import KedroContext
-from kedro.framework.project import pipelines
-from kedro.pipeline import Pipeline
 
-
-def all_nodes() -> Pipeline:
-    return pipelines["__default__"] + pipelines["prediction"]
+if TYPE_CHECKING:
+    from taxasift.project.lineage import Lineage
 
 
 class StudyContext(KedroContext):
-    def _get_catalog(self, *arguments: Any, **options: Any) -> Any:
-        """The hook for a new catalog would do, but `kedro viz` runs no hooks."""
+    @property
+    def catalog(self) -> Any:
+        """For notebooks and `kedro viz`, which runs no hooks."""
+        return self.lineage_of(super().catalog).catalog
+
+    def lineage_of(self, catalog: Any) -> "Lineage":
         # Imported here so that commands such as `kedro --help` do not wait for scikit-learn.
         from taxasift.project.lineage import Lineage
 
-        catalog = super()._get_catalog(*arguments, **options)
-        self.study = self.config_loader.resolved  # type: ignore[attr-defined]
-        self.all_nodes = all_nodes()
-        self.lineage = Lineage(catalog, self.all_nodes, self.study, self.project_path)
-        return catalog
+        return Lineage(catalog, self.config_loader.resolved, self.project_path)  # type: ignore

@@ -1,63 +1,63 @@
-"""What happens around a run: checks before it, and publishing and a summary after it."""
+"""What happens around a run, under any of Kedro's sessions."""
 
+from contextlib import ExitStack
 from typing import Any
 
 from kedro.framework.hooks import hook_impl
-from kedro.framework.project import pipelines
-from kedro.pipeline import Pipeline
-from kedro.runner import SequentialRunner
+from kedro.pipeline import Node, Pipeline
 
-from taxasift.errors import InputError
 from taxasift.project.context import StudyContext
+from taxasift.workspace.locking import workspace_lock
 
 
 class StudyHooks:
-    """Imports wait until a hook runs, since Kedro loads the settings for every command."""
+    """Runs take turns, skip what is up to date, and end by publishing.
+
+    Imports wait until a hook runs, since Kedro loads the settings for every command.
+    """
+
+    def __init__(self) -> None:
+        self._held = ExitStack()
 
     @hook_impl
     def after_context_created(self, context: StudyContext) -> None:
         self._context = context
 
     @hook_impl
-    def before_pipeline_run(self, pipeline: Pipeline, catalog: Any) -> None:
-        from taxasift.project.preflight import announce, check_inputs
+    def before_pipeline_run(
+        self, run_params: dict[str, Any], pipeline: Pipeline, catalog: Any
+    ) -> None:
+        from threadpoolctl import threadpool_limits
 
-        announce(self._context)
-        check_inputs(self._context, pipeline, catalog)
-        # From here on, a pair that has not run loads as None, and the report names it.
-        for name in self._context.all_nodes.all_outputs():
-            if hasattr(dataset := catalog.get(name), "may_be_missing"):
-                dataset.may_be_missing = True
+        from taxasift.project.preflight import begin_run, check_runner
+
+        check_runner(run_params["runner"])
+        self._held.close()
+        with ExitStack() as held:
+            held.enter_context(workspace_lock(self._context.project_path))
+            # With one BLAS thread for each worker, results do not depend on the number of cores.
+            held.enter_context(threadpool_limits(1))
+            self._lineage = self._context.lineage_of(catalog)
+            begin_run(self._lineage, pipeline)
+            self._held = held.pop_all()
 
     @hook_impl
-    def after_pipeline_run(self, pipeline: Pipeline, catalog: Any) -> None:
-        """Publish after any run, so that the plain files never lag behind the stored results."""
-        from taxasift.project.closing import show_predictions, show_results
+    def before_dataset_loaded(self, dataset_name: str, node: Node) -> None:
+        self._lineage.is_skipping = self._lineage.is_up_to_date(node)
 
-        study, root = self._context.study, self._context.project_path
-        stages = {tag for node in pipeline.nodes for tag in node.tags}
-        models = [self._context.lineage.state(f"{name}.model") for name in study.pairs]
-        if stages != {"prediction"}:
-            if "report" not in pipeline.all_outputs():
-                SequentialRunner().run(pipelines["reporting"], catalog, only_missing_outputs=True)
-            if "prediction" not in stages:
-                catalog["predicted"].withdraw_unless(models)
-            self._context.lineage.mark_current()
-            show_results(study, catalog, root)
-        if "prediction" in stages:
-            if "predicted" not in pipeline.all_outputs():
-                publishing = pipelines["prediction"].only_nodes_with_outputs("predicted")
-                SequentialRunner().run(publishing, catalog)
-            catalog["predicted"].stamp(models)
-            show_predictions(study, catalog, root)
-        if "modelling" in stages:
-            ran = [name for name in study.pairs if f"{name}.trials" in pipeline.datasets()]
-            _fail_where_nothing_ran(ran, catalog)
+    @hook_impl
+    def before_node_run(self, inputs: dict[str, Any]) -> dict[str, Any] | None:
+        from taxasift.project.nodes import UP_TO_DATE
 
+        return dict.fromkeys(inputs, UP_TO_DATE) if self._lineage.is_skipping else None
 
-def _fail_where_nothing_ran(pairs: list[str], catalog: Any) -> None:
-    for name in pairs:
-        trials = catalog.load(f"{name}.trials")
-        if trials.predictions.empty:
-            reason = trials.scores["status"].mode()[0]
-            raise InputError(f"{name}: no cell succeeded ({reason}). See scores.csv.")
+    @hook_impl
+    def after_pipeline_run(self, pipeline: Pipeline) -> None:
+        from taxasift.project.ending import end_run
+
+        with self._held:
+            end_run(self._lineage, pipeline)
+
+    @hook_impl
+    def on_pipeline_error(self) -> None:
+        self._held.close()

@@ -1,22 +1,25 @@
 """The config loader, which checks the whole study once and tells the registry about it."""
 
 from functools import cached_property
+from pathlib import PurePath
 from typing import TYPE_CHECKING, Any, ClassVar
 
-from kedro.config import OmegaConfigLoader
+from kedro.config import MissingConfigException, OmegaConfigLoader
 from kedro.framework.project import pipelines
 
 from taxasift.errors import InputError
+from taxasift.project.old_workspaces import holds_copies, own_entries, own_parameters
 
 if TYPE_CHECKING:
-    from taxasift.project.pairs import ResolvedStudy
+    from taxasift.plan.study import ResolvedStudy
 
 
 class StudyLoader(OmegaConfigLoader):
     """The newest loader decides which pairs the pipelines hold.
 
     A registry that read the files itself would miss `--env`, `--params` and `--conf-source`,
-    and a hook would not run under `kedro viz`.
+    and a hook would not run under `kedro viz`. Imports wait until they are needed, since Kedro
+    loads this module for every command.
     """
 
     newest: ClassVar["StudyLoader | None"] = None
@@ -28,19 +31,51 @@ class StudyLoader(OmegaConfigLoader):
 
     @cached_property
     def resolved(self) -> "ResolvedStudy":
-        # Imported here so that commands such as `kedro --help` do not wait for scikit-learn.
-        from taxasift.project.pairs import resolve_study
+        from taxasift.plan.study import resolve_study
 
         return resolve_study(self._read("parameters"))
 
     def __getitem__(self, key: str) -> dict[str, Any]:
         if key == "parameters":
-            return self.resolved.parameters()
-        return self._read(key) if key == "catalog" else super().__getitem__(key)
+            return self._typed_parameters()
+        if key != "catalog":
+            return super().__getitem__(key)
+        from taxasift.project.catalog import packaged_catalog
+
+        packaged, own = packaged_catalog(self.resolved), own_entries(self._workspace_catalog)
+        return own | {name: entry | own.get(name, {}) for name, entry in packaged.items()}
+
+    def load_and_merge_dir_config(self, conf_path: str, patterns: Any, key: str, *rest: Any) -> Any:
+        found = super().load_and_merge_dir_config(conf_path, patterns, key, *rest)
+        is_base = key == "parameters" and PurePath(conf_path).name == self.base_env
+        if is_base and holds_copies(self._workspace_catalog):
+            return own_parameters(found, self.runtime_params or {})
+        return found
+
+    def _typed_parameters(self) -> dict[str, Any]:
+        """Kedro would only give types to the parameters of the pipelines that were asked for."""
+        study = self.resolved.study
+        pairs: dict[str, dict[str, Any]] = {}
+        for pair in self.resolved.pairs.values():
+            pairs.setdefault(pair.curation.dataset, {})[pair.curation.name] = pair
+        typed = {"pairs": pairs, "sources": self.resolved.sources}
+        typed |= {"report": study.report, "prediction": study.prediction}  # type: ignore[dict-item]
+        return study.model_dump(mode="json", exclude_unset=True) | typed
+
+    @cached_property
+    def _workspace_catalog(self) -> dict[str, Any]:
+        try:
+            return self._read("catalog")
+        except InputError as error:
+            if isinstance(error.__context__, MissingConfigException):
+                return {}
+            raise
 
     def _read(self, key: str) -> dict[str, Any]:
         try:
             return super().__getitem__(key)
+        except InputError:
+            raise
         except Exception as error:  # Kedro, OmegaConf and PyYAML share no narrower class
             cause = getattr(error.__cause__, "problem", None)
             reason = " ".join(str(error).split()) + (f" ({cause})" if cause else "")

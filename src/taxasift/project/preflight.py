@@ -1,59 +1,107 @@
-"""What is said and checked before any node runs."""
+"""What is said, checked and prepared before any node runs."""
 
+from collections.abc import Collection, Iterable
 from typing import Any
 
+from kedro.framework.project import pipelines
 from kedro.pipeline import Pipeline
 
-from taxasift.datasets import CommunityDataset, StageDataset
+from taxasift.engine.cluster import connect
 from taxasift.engine.terminal import say
-from taxasift.errors import InputError
-from taxasift.grid.cluster import connect
-from taxasift.project.context import StudyContext
+from taxasift.errors import InputError, suggest
+from taxasift.project.lineage import Lineage
 from taxasift.workspace.creating import LOCAL_PARAMETERS
 
 # These work with whichever pairs have run.
 _LENIENT_STAGES = {"reporting", "prediction"}
+_NODE_FILTERS = ("node_names", "from_nodes", "to_nodes")
+_TO_PREDICT = "kedro run --pipelines prediction --params prediction.counts=FILE"
 
 
-def announce(context: StudyContext) -> None:
-    if not context.study.pairs:
-        raise InputError("No dataset has a target. Add one under `targets`.")
-    if context.study.is_demo:
-        say("No dataset is configured, so this is a demo on SIMULATED data.", "bold yellow")
-        say(f"To use your own, describe it in {context.project_path / LOCAL_PARAMETERS}.\n")
+def check_runner(described: str) -> None:
+    if "SequentialRunner" not in described:
+        raise InputError(
+            "Only Kedro's default runner is supported: taxasift already runs the fits inside each "
+            "node side by side. Drop --runner; compute.workers or compute.scheduler sets how many "
+            "run at once."
+        )
 
 
-def check_inputs(context: StudyContext, selected: Pipeline, catalog: Any) -> None:
+def begin_run(lineage: Lineage, selected: Pipeline) -> None:
     """Refuse to start unless every file exists and every node will have its inputs."""
-    for name in context.study.sources:
-        catalog[f"{name}.community"].state()
-    if "new_table" in selected.inputs():
-        catalog["new_table"].load()
-    strict = Pipeline([node for node in selected.nodes if not node.tags & _LENIENT_STAGES])
-    needed = strict.inputs()
-    for name in sorted(selected.datasets()):
-        dataset = catalog.get(name)
-        if not isinstance(dataset, StageDataset):
-            continue
+    study, inputs = lineage.study, selected.inputs()
+    if not study.pairs:
+        raise InputError("No dataset has a target. Add one under `targets`.")
+    if study.is_demo:
+        say("No dataset is configured, so this is a demo on SIMULATED data.", "bold yellow")
+        say(f"To use your own, describe it in {lineage.root / LOCAL_PARAMETERS}.\n")
+    if "new_table" in inputs:
+        if not study.study.prediction.counts:
+            raise InputError(f"Name the table of new samples: {_TO_PREDICT}")
+        # If this batch is refused, the last one must not pass for it.
+        lineage.catalog["predicted"].publication.withdraw()
+    for name in lineage.pipeline.inputs() - ({"new_table"} - inputs):
+        lineage.state(name)
+    for dataset in lineage.stored.values():
         if dataset.is_pinned and dataset.stored_folder() is None:
-            raise InputError(f"{dataset.why_missing()} Its versions are in {dataset.folder}.")
-        is_needed = name in needed and not isinstance(dataset, CommunityDataset)
-        if is_needed and dataset.stored_folder() is None:
-            raise InputError(f"{dataset.why_missing()} {_remedy(name, context.all_nodes, catalog)}")
-    answers = [f"{name}.answer" for name in context.study.pairs]
+            raise InputError(dataset.why_missing())
+
+    produced = sorted(inputs & lineage.node_of.keys())
+    lineage.catch_up(
+        Pipeline([lineage.node_of[name] for name in produced if name.endswith(".community")])
+    )
+    strict = Pipeline([node for node in selected.nodes if not node.tags & _LENIENT_STAGES])
+    for name in sorted(strict.inputs().intersection(produced)):
+        if lineage.stored[name].stored_folder() is None:
+            raise InputError(f"{lineage.stored[name].why_missing()} {_remedy(lineage, name)}")
+    answers = [f"{name}.answer" for name in study.pairs]
     only_reports = all("reporting" in node.tags for node in selected.nodes)
-    if only_reports and not any(catalog[name].stored_folder() for name in answers):
+    if only_reports and not any(lineage.stored[name].stored_folder() for name in answers):
         raise InputError(
             "No pair has results for the current files, settings and taxasift, so the last report "
-            f"stays as it is. {_remedy(answers[0], context.all_nodes, catalog)}"
+            f"stays as it is. {_remedy(lineage, answers[0])}"
         )
-    scheduler = context.study.study.compute.scheduler
-    if scheduler and "cells" in selected.inputs():
-        connect(scheduler)
+    if study.study.compute.scheduler and "engine" in inputs:
+        connect(study.study.compute.scheduler)
+    lineage.is_running = True
+    if for_report := pipelines["reporting"].all_outputs().intersection(produced):
+        lineage.catch_up(pipelines["reporting"].to_outputs(*for_report))
 
 
-def _remedy(name: str, all_nodes: Pipeline, catalog: Any) -> str:
-    nodes = all_nodes.to_outputs(name).nodes
-    stale = [node for node in nodes if not all(map(catalog.exists, node.outputs))]
+def _remedy(lineage: Lineage, name: str) -> str:
+    nodes = lineage.pipeline.to_outputs(name).nodes
+    stale = [node for node in nodes if not lineage.is_up_to_date(node)]
     stages = ",".join(dict.fromkeys(tag for node in stale for tag in node.tags))
     return f"Run `kedro run --pipelines {stages}` first, or `kedro run` for all stages."
+
+
+def explain_selection(options: dict[str, Any]) -> None:
+    """Raise, with the nearest spelling, if the options of `kedro run` select nothing."""
+    everything = pipelines["__default__"] + pipelines["prediction"]
+    names = options["pipelines"] or [options["pipeline"] or "__default__"]
+    namespaces = {prefix for node in everything.nodes for prefix in node.namespace_prefixes}
+    _check_names("pipeline", names, pipelines)
+    _check_names("tag", options["tags"], pipelines.keys() - {"__default__"})
+    _check_names("namespace", options["namespaces"], sorted(namespaces))
+    _check_names("dataset", options["load_versions"], sorted(everything.datasets()))
+    for option in _NODE_FILTERS:
+        _check_names("node", options[option], [node.name for node in everything.nodes])
+
+    filters = {
+        name: options[name] for name in (*_NODE_FILTERS, "tags", "from_inputs", "to_outputs")
+    }
+    try:
+        selected = Pipeline([pipelines[name] for name in names])
+        selected.filter(node_namespaces=options["namespaces"], **filters)
+    except ValueError as error:
+        try:
+            pipelines["prediction"].filter(node_namespaces=options["namespaces"], **filters)
+        except ValueError:
+            raise InputError(str(error)) from None
+        raise InputError(f"Prediction is a pipeline of its own. Use: {_TO_PREDICT}") from None
+
+
+def _check_names(kind: str, given: Iterable[str] | None, known: Collection[str]) -> None:
+    for name in given or ():
+        if name not in known:
+            raise InputError(f"There is no {kind} {name!r}. {suggest(name, known)}")

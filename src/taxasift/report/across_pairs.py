@@ -2,22 +2,22 @@
 
 import pandas as pd
 
-from taxasift.answer.results import PairResults
-from taxasift.evaluation.ranking import mean_ranks, pairwise_tests
-from taxasift.grid.workflows import WORKFLOW
+from taxasift.inference.ranking import mean_ranks, pairwise_tests
+from taxasift.plan.workflows import WORKFLOW
+from taxasift.report.results import PairResults
 from taxasift.spec.study import Report
 
 # The number of tests grows with the square of this.
 MOST_TESTED = 500
 TEST_NAMES = {"signed_rank": "Wilcoxon signed-rank", "rank_sum": "Wilcoxon rank-sum"}
-_COLUMNS = ["dataset", "target", "pair", "task", *WORKFLOW, "score", "seconds"]
+_COLUMNS = ["dataset", "target", "pair", "task", *WORKFLOW, "method", "score", "seconds"]
 
 
 def all_scores(results: list[PairResults]) -> pd.DataFrame:
     """One row per finished pair and workflow. `score` is NaN where it failed."""
     boards = [
-        each.answer.leaderboard.assign(
-            dataset=each.dataset, target=each.target, pair=each.name, task=each.pair.task
+        each.with_sizes(each.answer.leaderboard).assign(
+            dataset=each.dataset, target=each.target, pair=each.name, task=each.pair.task.name
         )[_COLUMNS]
         for each in results
         if each.pair is not None and each.answer is not None

@@ -6,7 +6,7 @@ from typing import NamedTuple, Self
 
 import pandas as pd
 
-from taxasift.answer.results import PairResults
+from taxasift.report.results import PairResults
 from taxasift.spec.study import Report
 
 
@@ -39,7 +39,7 @@ class Figures:
 
 
 def draw_pair(results: PairResults) -> Figures:
-    """The figures of whichever stages have run."""
+    """Draw the figures of whichever stages have run."""
     if results.pair is None:
         return Figures.of([])
     from taxasift.report.charts import pair_charts, render
@@ -47,8 +47,8 @@ def draw_pair(results: PairResults) -> Figures:
     return Figures.of(render(pair_charts(results)))
 
 
-def draw_across_pairs(results: list[PairResults], report: Report) -> Figures:
-    """The figures that compare pairs; none for a single pair."""
+def draw_across_pairs(report: Report, *results: PairResults) -> Figures:
+    """Draw the figures that compare pairs; none for a single pair."""
     curated = [each for each in results if each.pair is not None]
     if len(curated) < 2:
         return Figures.of([])

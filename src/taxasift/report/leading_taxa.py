@@ -41,7 +41,7 @@ def taxon_name(taxon: str, lineage: str) -> str:
 def effect_meaning(pair: Pair) -> str:
     """What a taxon's log2 fold change compares."""
     if not pair.classes:
-        return f"per standard deviation of {'log ' * pair.log_target}{pair.target}"
+        return f"per standard deviation of {'log ' * pair.task.log}{pair.target}"
     if len(pair.classes) == 2:
         return f"in {shorten(pair.classes[1])} over {shorten(pair.classes[0])}"
     return "in its top class over the rest"

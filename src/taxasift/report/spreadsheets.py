@@ -2,7 +2,6 @@
 
 import io
 import re
-from collections.abc import Iterable
 
 import pandas as pd
 import pyarrow as pa
@@ -15,15 +14,15 @@ _NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?")
 _NEEDS_QUOTES = re.compile(r'[,"\r\n;\t]')
 
 
-def csv_bytes(*tables: pd.DataFrame, first_columns: Iterable[str] = ()) -> bytes:
+def csv_bytes(*tables: pd.DataFrame) -> bytes:
     """The tables, one below the other, as UTF-8 CSV.
 
     Text that looks like a formula is preceded by an apostrophe.
     """
-    names = list(dict.fromkeys([*first_columns, *(name for table in tables for name in table)]))
+    names = list(dict.fromkeys(name for table in tables for name in table))
     file = io.BytesIO()
     _write([pd.Series([name]) for name in names], file)
-    for table in tables:
+    for table in filter(len, tables):
         _write([column for _, column in table.reindex(columns=names).items()], file)
     return file.getvalue()
 

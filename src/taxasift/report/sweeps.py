@@ -2,11 +2,10 @@
 
 import pandas as pd
 
-from taxasift.answer.results import PairResults
 from taxasift.data.pair import Pair
-from taxasift.grid.recipes import ENSEMBLES
-from taxasift.grid.workflows import WORKFLOW
-from taxasift.report.workflows import recipes, with_sizes
+from taxasift.plan.recipes import ENSEMBLES
+from taxasift.plan.workflows import WORKFLOW
+from taxasift.report.results import PairResults
 
 SELECTOR_METHOD = ["transform", "model", "method"]
 
@@ -22,12 +21,12 @@ def with_spread(results: PairResults) -> pd.DataFrame:
     metric = sweep_metric(results.pair)
     spread = results.trials.scores.groupby(WORKFLOW, sort=False)[metric].std().rename("sd")
     board = spread.reset_index().merge(results.answer.leaderboard, on=WORKFLOW)
-    return with_sizes(board.assign(value=board[metric]))
+    return results.with_sizes(board.assign(value=board[metric]))
 
 
 def ensemble_names(results: PairResults) -> list[str]:
     """The grid's ensembles, those that keep the most taxa first."""
-    rules = {name: recipe["use"] for name, recipe in recipes(results, "selectors").items()}
+    rules = {name: recipe.use for name, recipe in results.recipes("selectors").items()}
     return [name for wanted in ENSEMBLES for name, rule in rules.items() if rule == wanted]
 
 
@@ -46,7 +45,7 @@ def member_votes(results: PairResults) -> pd.DataFrame:
 def protocol_means(results: PairResults) -> pd.DataFrame:
     """The sweep metric per selector, as a mean over sizes, with columns (labels, protocol)."""
     assert results.pair is not None and results.optimism is not None
-    scores = with_sizes(results.optimism.scores)
+    scores = results.with_sizes(results.optimism.scores)
     return scores.pivot_table(
         sweep_metric(results.pair), SELECTOR_METHOD, ["labels", "protocol"], sort=False
     )

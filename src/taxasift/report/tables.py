@@ -1,15 +1,18 @@
 """The results of all pairs as plain tables."""
 
 from collections.abc import Iterator
+from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from taxasift.answer.concluding import TAXA_COLUMNS
 from taxasift.answer.new_samples import NewSamples
-from taxasift.answer.results import PairResults
-from taxasift.grid.workflows import WORKFLOW
+from taxasift.errors import InputError
+from taxasift.plan.workflows import WORKFLOW
 from taxasift.report.across_pairs import all_scores, rank_tests, workflow_ranks
 from taxasift.report.leading_taxa import with_names
+from taxasift.report.results import PairResults
 from taxasift.report.spreadsheets import csv_bytes
 from taxasift.report.workflows import full_names
 from taxasift.spec.study import Report
@@ -32,52 +35,60 @@ _PROMISED = {
 }
 
 
-def table_files(results: list[PairResults], report: Report) -> dict[str, bytes]:
-    parts: dict[str, dict[str, pd.DataFrame]] = {name: {} for name in _PROMISED}
-    for pair in results:
-        for name, table in _tables(pair):
+def report_tables(results: list[PairResults], report: Report) -> dict[str, list[pd.DataFrame]]:
+    """By the name of each CSV file, the tables that stand in it one below the other."""
+    parts: dict[str, dict[tuple[str, str], pd.DataFrame]] = {name: {} for name in _PROMISED}
+    for each in results:
+        for name, table in _tables(each):
             if len(table):
-                parts.setdefault(name, {})[pair.name] = table
-    files = {
-        f"{name}.csv": _stacked(by_pair, _PROMISED.get(name, [])) for name, by_pair in parts.items()
-    }
+                parts.setdefault(name, {})[each.dataset, each.target] = table
+    tables = {name: _stacked(by_pair, _PROMISED.get(name, [])) for name, by_pair in parts.items()}
     if len(results) > 1:
         scores = all_scores(results)
-        across = {"ranks.csv": workflow_ranks(scores), "rank_tests.csv": rank_tests(scores, report)}
-        files |= {name: csv_bytes(table) for name, table in across.items() if len(table)}
-    return files
+        across = {"ranks": workflow_ranks(scores), "rank_tests": rank_tests(scores, report)}
+        tables |= {name: [table] for name, table in across.items() if len(table)}
+    return tables
 
 
-def prediction_files(outcomes: dict[str, NewSamples]) -> dict[str, bytes]:
-    predictions = {name: each.predictions for name, each in outcomes.items() if not each.refusal}
-    files = {"new_samples.csv": _stacked(predictions, ["sample", "predicted"])}
+def prediction_files(*per_pair: Any) -> dict[str, bytes]:
+    """Make the plain tables, from each pair's settings and new samples in turn."""
+    outcomes: dict[tuple[str, str], NewSamples] = {
+        (settings.dataset, settings.name): outcome
+        for settings, outcome in zip(per_pair[::2], per_pair[1::2], strict=True)
+        if outcome is not None
+    }
+    predictions = {pair: each.predictions for pair, each in outcomes.items() if not each.refusal}
+    if not predictions:
+        reasons: dict[str, list[str]] = {}
+        for pair, outcome in outcomes.items():
+            reasons.setdefault(outcome.refusal, []).append(".".join(pair))
+        raise InputError("\n".join(f"{', '.join(names)}: {why}" for why, names in reasons.items()))
+    files = {"new_samples.csv": csv_bytes(*_stacked(predictions, ["sample", "predicted"]))}
     if scores := {
-        name: pd.DataFrame([each.scores]) for name, each in outcomes.items() if each.scores
+        pair: pd.DataFrame([each.scores]) for pair, each in outcomes.items() if each.scores
     }:
-        files["new_samples_scores.csv"] = _stacked(scores, [])
+        files["new_samples_scores.csv"] = csv_bytes(*_stacked(scores, []))
     return files
 
 
-def _stacked(by_pair: dict[str, pd.DataFrame], first_columns: list[str]) -> bytes:
-    tables = [
-        table.assign(dataset=name.partition(".")[0], target=name.partition(".")[2])
-        for name, table in by_pair.items()
-    ]
-    return csv_bytes(*tables, first_columns=["dataset", "target", *first_columns])
+def _stacked(by_pair: dict[tuple[str, str], pd.DataFrame], first: list[str]) -> list[pd.DataFrame]:
+    """An empty table that sets the order of the first columns, and then each pair's."""
+    tables = [table.assign(dataset=pair[0], target=pair[1]) for pair, table in by_pair.items()]
+    return [pd.DataFrame(columns=["dataset", "target", *first]), *tables]
 
 
 def _tables(results: PairResults) -> Iterator[tuple[str, pd.DataFrame]]:
     if (pair := results.pair) is not None and results.ledger is not None:
         entries = results.ledger.entries
         dropped = entries.loc[~entries["kept"], "kind"]
-        reads = pair.totals.sum()
+        reads = pair.table.totals.sum()
         row = {
             "samples": len(pair.y),
             "features": len(pair.table.taxa),
-            "reads": int(reads) if pair.scale == "reads" else reads,
-            "task": pair.task,
-            "scale": pair.scale,
-            "groups": None if pair.groups is None else int(pair.units().max()) + 1,
+            "reads": int(reads) if pair.table.scale == "reads" else reads,
+            "task": pair.task.name,
+            "scale": pair.table.scale,
+            "groups": np.nan if pair.design.groups is None else pair.design.units().max() + 1,
             "samples_dropped": (dropped == "sample").sum(),
             "features_dropped": (dropped == "taxon").sum(),
         }

@@ -32,7 +32,7 @@ class Grid(Section):
     select_then_split: bool = False
 
     def overridden_by(self, other: "Grid") -> "Grid":
-        return self.model_copy(update=other.model_dump(exclude_unset=True))
+        return self.model_copy(update={key: getattr(other, key) for key in other.model_fields_set})
 
 
 class Methods(Section):

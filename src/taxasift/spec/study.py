@@ -42,9 +42,9 @@ class TargetBlock(Target, Overrides):
     pass
 
 
-def _with_columns(given: Any) -> Any:
+def target_blocks(given: Any) -> Any:
     """A target that is only a name, or has no `column`, is the column of that name."""
-    if isinstance(given, str | list):
+    if isinstance(given, str | list | tuple):
         given = {safe_name(str(name)): str(name) for name in as_list(given)}
     if not isinstance(given, dict):
         return given
@@ -54,7 +54,7 @@ def _with_columns(given: Any) -> Any:
 
 class DatasetBlock(Sources, SampleRules, Overrides):
     targets: Annotated[
-        dict[str, TargetBlock], BeforeValidator(_with_columns), AfterValidator(_check_names)
+        dict[str, TargetBlock], BeforeValidator(target_blocks), AfterValidator(_check_names)
     ]
 
 

@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any, Self
 
-from pydantic import Field, FiniteFloat, field_validator, model_validator
+from pydantic import BaseModel, ConfigDict, Field, FiniteFloat, field_validator, model_validator
 
 from taxasift.spec.section import Section
 from taxasift.spec.values import Label, Labels, Pattern, SampleIds
@@ -19,6 +19,7 @@ class SampleRules(Section):
     """Settings allowed for a dataset and for each of its targets. See docs/curation.md."""
 
     group: Label | GroupPattern | None = None
+    time: Label | None = None
     covariates: Labels = Field(default_factory=list)
     min_reads: Annotated[FiniteFloat, Field(ge=0)] | None = None
     keep: dict[Label, Labels] = Field(default_factory=dict)
@@ -55,3 +56,19 @@ class Target(SampleRules):
         if isinstance(self.bins, list) and (not self.bins or self.bins != sorted(set(self.bins))):
             raise ValueError(f"`bins` must list rising edges, not {self.bins}")
         return self
+
+
+class Curation(BaseModel):
+    """What curating a pair depends on.
+
+    A class needs `folds` samples, and the pair twice as many. `forward` names the column of
+    dates or numbers along which validation runs, if it does.
+    """
+
+    model_config = ConfigDict(frozen=True)
+
+    dataset: str
+    name: str
+    target: Target
+    folds: int = 5
+    forward: str | None = None

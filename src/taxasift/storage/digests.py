@@ -1,9 +1,7 @@
-"""Hashes of values, files and this package's code, from which keys and seeds derive."""
+"""Hashes of values and files, from which keys and seeds derive."""
 
 import hashlib
 from dataclasses import fields, is_dataclass
-from functools import cache
-from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
@@ -11,8 +9,6 @@ import numpy as np
 import pandas as pd
 from pydantic import BaseModel
 from scipy import sparse
-
-_NUMERICAL_LIBRARIES = ("numba", "numpy", "pandas", "scikit-learn", "scipy")
 
 
 def digest(*values: Any) -> str:
@@ -29,15 +25,6 @@ def seed_from(*values: Any) -> int:
 def file_digest(path: Path) -> str:
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
-
-
-@cache
-def code_version() -> str:
-    """Changes with any edit or upgrade that could change a result."""
-    package = Path(__file__).parents[1]
-    sources = sorted(path for path in package.rglob("*") if path.suffix in (".py", ".j2"))
-    libraries = [version(library) for library in _NUMERICAL_LIBRARIES]
-    return digest([path.read_text(encoding="utf-8") for path in sources], libraries)
 
 
 def _feed(hasher: Any, value: Any) -> None:

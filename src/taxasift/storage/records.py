@@ -1,17 +1,22 @@
-"""A dataclass as a folder of Parquet, NPZ and JSON files.
+"""A dataclass as Parquet, NumPy and JSON files, in a folder or in one archive.
 
-The caller names the class, and its annotations say how each field is read, so nothing in a stored
-folder can choose what code runs.
+The caller names the class, and its annotations say how each field is read, so nothing stored names
+a module or can choose what code runs.
 """
 
 import json
 from dataclasses import fields, is_dataclass
+from functools import cache
 from pathlib import Path
 from types import NoneType, UnionType
-from typing import Any, TypeVar, get_args, get_type_hints
+from typing import Any, TypeVar, get_args, get_origin, get_type_hints
+from zipfile import Path as ArchivePath
+from zipfile import ZipFile
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+from pyarrow import parquet
 from pydantic import BaseModel
 from scipy import sparse
 
@@ -19,18 +24,21 @@ from taxasift import __version__
 from taxasift.errors import InputError
 from taxasift.storage.atomic import replacing
 from taxasift.storage.digests import file_digest
+from taxasift.storage.format_1 import upgraded
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 MANIFEST = "manifest.json"
+_VALUES, _IN_A_FILE = "values.json", "file"
 
 Record = TypeVar("Record")
+_field_types = cache(get_type_hints)
 
 
 def save_record(record: Any, folder: Path, **labels: Any) -> None:
     """Write `record` atomically. `labels` go into its manifest."""
     with replacing(folder) as partial:
         partial.mkdir()
-        (partial / "values.json").write_text(json.dumps(_write(record, partial)), "utf-8")
+        (partial / _VALUES).write_text(json.dumps(_write(record, partial)), "utf-8")
         files = {path.name: file_digest(path) for path in sorted(partial.iterdir())}
         manifest = {"format": FORMAT_VERSION, "taxasift": __version__, **labels, "files": files}
         (partial / MANIFEST).write_text(json.dumps(manifest, indent=1), "utf-8")
@@ -58,10 +66,26 @@ def load_record(kind: type[Record], folder: Path) -> Record:
         raise InputError(f"{folder} was stored by taxasift {manifest['taxasift']}. Upgrade to it.")
     if not is_whole(folder):
         raise InputError(f"{folder} is missing, damaged or not stored by taxasift. Run it again.")
-    return _read(kind, json.loads((folder / "values.json").read_bytes()), folder, "")
+    values = json.loads((folder / _VALUES).read_bytes())
+    if manifest["format"] == 1:
+        values = upgraded(values, folder, manifest)
+    return _read(kind, values, folder)
 
 
-def _write(value: Any, folder: Path, name: str = "") -> Any:
+def save_archive(record: Any, path: Path) -> None:
+    """Write a small record atomically, as one file whose members each have a checksum."""
+    with replacing(path) as partial, ZipFile(partial, "w") as archive:
+        archive.writestr(_VALUES, json.dumps(_write(record, ArchivePath(archive))))
+
+
+def load_archive(kind: type[Record], path: Path) -> Record:
+    with ZipFile(path) as archive:
+        if damaged := archive.testzip():
+            raise ValueError(f"{damaged} in {path} is damaged.")
+        return _read(kind, json.loads(archive.read(_VALUES)), ArchivePath(archive))
+
+
+def _write(value: Any, folder: Any, name: str = "") -> Any:
     """Write the tables and arrays in `value` to files, and return the rest as JSON values."""
     if is_dataclass(value):
         parts = {field.name: getattr(value, field.name) for field in fields(value)}
@@ -71,31 +95,41 @@ def _write(value: Any, folder: Path, name: str = "") -> Any:
     if isinstance(value, pd.DataFrame | pd.Index):
         frame = value.to_frame(index=False, name="id") if isinstance(value, pd.Index) else value
         frame.to_parquet(folder / f"{name}parquet", index=None if frame.shape[1] else True)
+    elif isinstance(value, list) and value and is_dataclass(value[0]):
+        parquet.write_table(pa.Table.from_pylist(list(map(vars, value))), folder / f"{name}parquet")
     elif sparse.issparse(value):
         sparse.save_npz(folder / f"{name}npz", value, compressed=False)
     elif isinstance(value, np.ndarray):
-        np.savez(folder / f"{name}npz", values=value.astype(str) if value.dtype == "O" else value)
+        with (folder / f"{name}npy").open("wb") as file:
+            np.save(file, value.astype(str) if value.dtype == "O" else value)
     else:
         return value.item() if isinstance(value, np.generic) else value
-    return "file"
+    return _IN_A_FILE
 
 
-def _read(kind: Any, value: Any, folder: Path, name: str) -> Any:
+def _read(kind: Any, value: Any, folder: Any, name: str = "") -> Any:
     if value is None:
         return None
     if isinstance(kind, UnionType):
         kind = next(option for option in get_args(kind) if option is not NoneType)
-    if isinstance(kind, type) and is_dataclass(kind):
-        kinds = get_type_hints(kind)
+    if isinstance(value, dict) and isinstance(kind, type):
+        if issubclass(kind, BaseModel):
+            return kind.model_validate(value)
+        # An abstract class stands for whichever of its dataclasses has these fields.
+        options = filter(is_dataclass, [kind, *kind.__subclasses__()])
+        kind = next(each for each in options if value.keys() <= {f.name for f in fields(each)})
+        kinds = _field_types(kind)
         return kind(
-            **{
-                key: _read(kinds[key], value[key], folder, f"{name}{key}.")
-                for key in value
-                if key in kinds
-            }
+            **{k: _read(kinds[k], part, folder, f"{name}{k}.") for k, part in value.items()}
         )
-    if isinstance(kind, type) and issubclass(kind, BaseModel):
-        return kind.model_validate(value)
+    is_in_a_file = isinstance(value, str) and value == _IN_A_FILE
+    if get_origin(kind) is list and is_dataclass(row := get_args(kind)[0]):
+        rows = parquet.read_table(folder / f"{name}parquet").to_pylist() if is_in_a_file else value
+        return [row(**each) for each in rows]  # type: ignore[operator]
+    return _read_file(kind, folder, name) if is_in_a_file else value
+
+
+def _read_file(kind: Any, folder: Any, name: str) -> Any:
     if kind is pd.DataFrame:
         return pd.read_parquet(folder / f"{name}parquet")
     if kind is pd.Index:
@@ -103,6 +137,6 @@ def _read(kind: Any, value: Any, folder: Path, name: str) -> Any:
     if kind is sparse.csr_array:
         return sparse.csr_array(sparse.load_npz(folder / f"{name}npz"))
     if kind is np.ndarray:
-        with np.load(folder / f"{name}npz") as arrays:
-            return arrays["values"]
-    return value
+        with (folder / f"{name}npy").open("rb") as file:
+            return np.lib.format.read_array(file)
+    return _IN_A_FILE  # text that happens to be that word

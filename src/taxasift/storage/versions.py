@@ -4,7 +4,7 @@ from pathlib import Path
 
 from taxasift.storage.atomic import replacing
 
-_CURRENT = "current.txt"
+CURRENT = "current.txt"
 
 
 def stored_versions(dataset: Path) -> list[Path]:
@@ -14,12 +14,12 @@ def stored_versions(dataset: Path) -> list[Path]:
 
 def mark_current(stored: Path) -> None:
     if current_version(stored.parents[1]) != stored:
-        with replacing(stored.parents[1] / _CURRENT) as partial:
+        with replacing(stored.parents[1] / CURRENT) as partial:
             partial.write_text(stored.parent.name, encoding="utf-8")
 
 
 def current_version(dataset: Path) -> Path | None:
     """The version that a run last reported, which need not be the newest."""
-    marker = dataset / _CURRENT
-    name = marker.read_text("utf-8") if marker.is_file() else None
+    marker = dataset / CURRENT
+    name = marker.read_text("utf-8-sig", "replace").strip() if marker.is_file() else None
     return next((path for path in stored_versions(dataset) if path.parent.name == name), None)

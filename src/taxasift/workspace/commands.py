@@ -8,7 +8,7 @@ import click
 
 from taxasift import __version__
 from taxasift.errors import InputError, explain
-from taxasift.workspace.creating import LOCAL_PARAMETERS, create_workspace
+from taxasift.workspace.creating import LOCAL_PARAMETERS, create_workspace, is_workspace
 from taxasift.workspace.describing import describe_dataset
 
 _FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
@@ -42,8 +42,7 @@ def init(folder: Path, target: str | None, group: str | None, **given: Path | No
     present = {role: path for role, path in files.items() if path}
     if (present or target or group) and not (target and "counts" in present):
         raise click.UsageError("To describe a dataset, give both --counts and --target.")
-    project = folder / "pyproject.toml"
-    if project.exists() and b'package_name = "taxasift"' not in project.read_bytes():
+    if (folder / "pyproject.toml").exists() and not is_workspace(folder):
         raise InputError(f"{folder} holds another project's pyproject.toml. Choose another folder.")
     if not target:
         kept = create_workspace(folder)
@@ -74,7 +73,7 @@ def example(folder: Path) -> None:
 @click.argument("folder", type=_FOLDER, default=".")
 @click.option("--yes", is_flag=True, help="Delete without asking.")
 def clean(folder: Path, yes: bool) -> None:
-    """Show the size of cached cells and old versions, and delete them.
+    """Show the size of cached fits and old versions, and delete them.
 
     Raw data and the newest results are never touched.
     """
@@ -82,7 +81,7 @@ def clean(folder: Path, yes: bool) -> None:
     from taxasift.workspace.cleaning import size_of, spare_paths
     from taxasift.workspace.locking import workspace_lock
 
-    if not (folder / "conf" / "base" / "catalog.yml").exists():
+    if not is_workspace(folder):
         raise InputError(f"{folder.resolve()} is not a taxasift workspace. Name one.")
     with workspace_lock(folder):
         spare = spare_paths(folder)

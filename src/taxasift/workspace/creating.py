@@ -51,3 +51,8 @@ def create_workspace(root: Path, parameters: str = _EXAMPLE) -> list[str]:
         (root / name).parent.mkdir(parents=True, exist_ok=True)
         (root / name).write_text(files[name], encoding="utf-8")
     return kept
+
+
+def is_workspace(root: Path) -> bool:
+    project = root / "pyproject.toml"
+    return project.is_file() and b'package_name = "taxasift"' in project.read_bytes()

@@ -15,18 +15,18 @@ def describe_dataset(
     from taxasift.curation import curate
     from taxasift.io import read_community
     from taxasift.spec.sources import Sources
-    from taxasift.spec.targets import Target
+    from taxasift.spec.targets import Curation, Target
 
     paths = {role: _from(root.resolve(), path.resolve()) for role, path in files.items()}
     sources = Sources.model_validate({role: str(path.resolve()) for role, path in files.items()})
     dataset, name = safe_name(files["counts"].name.partition(".")[0]), safe_name(column)
     community = read_community(sources, root)
     pair, _ = curate(
-        community, dataset, name, Target(column=column, group=group), folds=5, time=None
+        community, Curation(dataset=dataset, name=name, target=Target(column=column, group=group))
     )
 
     block = {**paths, **({"group": group} if group else {})}
-    targets = {name: {"column": column, "task": pair.task}}
+    targets = {name: {"column": column, "task": pair.task.name}}
     text = yaml.safe_dump(
         {"datasets": {dataset: block | {"targets": targets}}}, sort_keys=False, allow_unicode=True
     )

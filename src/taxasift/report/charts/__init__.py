@@ -2,7 +2,9 @@
 
 from collections.abc import Iterator
 
-from taxasift.answer.results import PairResults
+from matplotlib.figure import Figure
+
+from taxasift.errors import InputError, suggest
 from taxasift.report.across_pairs import all_scores
 from taxasift.report.charts.canvas import Chart
 from taxasift.report.charts.data import data_charts
@@ -11,12 +13,13 @@ from taxasift.report.charts.heat_map import heat_map
 from taxasift.report.charts.model import model_charts
 from taxasift.report.charts.optimism import optimism_chart
 from taxasift.report.charts.ranks import rank_charts
-from taxasift.report.charts.rendering import render
+from taxasift.report.charts.rendering import render, themed
 from taxasift.report.charts.taxa import taxa_charts
 from taxasift.report.charts.trade_offs import trade_off_charts
+from taxasift.report.results import PairResults
 from taxasift.spec.study import Report
 
-__all__ = ["pair_charts", "render", "study_charts"]
+__all__ = ["find_figure", "pair_charts", "render", "study_charts"]
 
 
 def pair_charts(results: PairResults) -> Iterator[tuple[str, Chart]]:
@@ -25,7 +28,7 @@ def pair_charts(results: PairResults) -> Iterator[tuple[str, Chart]]:
     if results.answer is not None and results.trials is not None:
         yield "comparison", heat_map(results)
         if results.answer.verdict.best:
-            yield from (("comparison", chart) for chart in trade_off_charts(results.answer))
+            yield from (("comparison", chart) for chart in trade_off_charts(results))
             yield from (("model", chart) for chart in model_charts(results))
             yield from (("taxa", chart) for chart in taxa_charts(results))
     if results.optimism is not None and len(results.optimism.scores):
@@ -36,3 +39,23 @@ def study_charts(results: list[PairResults], report: Report) -> Iterator[tuple[s
     scores = all_scores(results)
     yield from (("ranks", chart) for chart in rank_charts(scores, report))
     yield from (("datasets", chart) for chart in dataset_charts(results, scores))
+
+
+def find_figure(name: str, results: list[PairResults], report: Report) -> Figure:
+    """One figure of a pair or, given several pairs, one that compares them."""
+    names = []
+    with themed():
+        for _, chart in (
+            pair_charts(*results) if len(results) == 1 else study_charts(results, report)
+        ):
+            if chart.name == name:
+                # Ticks are made on first use, and would otherwise miss the theme.
+                chart.figure.draw_without_rendering()
+                return chart.figure
+            names.append(chart.name)
+    if len(results) > 1:
+        raise InputError(
+            f"No figure {name!r} compares the targets. For a figure of one, give target=. "
+            f"{suggest(name, names)}"
+        )
+    raise InputError(f"There is no figure {name!r} of {results[0].name}. {suggest(name, names)}")

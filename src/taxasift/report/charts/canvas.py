@@ -1,5 +1,6 @@
 """Figures laid out by hand, in inches: automatic layout would draw each one several times."""
 
+import io
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
@@ -42,6 +43,14 @@ class Chart:
     data: pd.DataFrame
 
 
+class _SelfShowing(Figure):
+    """A notebook shows a plain figure only once pyplot has been used."""
+
+    def _repr_png_(self) -> bytes:
+        self.savefig(file := io.BytesIO(), format="png", dpi=110)
+        return file.getvalue()
+
+
 def panels(
     width: float = HALF,
     height: float = HEIGHT,
@@ -56,7 +65,7 @@ def panels(
 ) -> tuple[Figure, list[Axes]]:
     """A figure `width` wide, with rows of panels `height` high that divide it by `shares`."""
     total_height = top + rows * height + (rows - 1) * gap + bottom
-    figure = Figure((width, total_height))
+    figure = _SelfShowing((width, total_height))
     widths = np.divide(shares, sum(shares)) * (width - left - right - gap * (len(shares) - 1))
     starts = left + np.cumsum(widths + gap) - widths - gap
     floors = bottom + np.arange(rows)[::-1] * (height + gap)

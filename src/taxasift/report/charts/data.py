@@ -7,10 +7,8 @@ import pandas as pd
 from matplotlib.collections import LineCollection
 from matplotlib.ticker import MaxNLocator
 
-from taxasift.answer.results import PairResults
 from taxasift.curation import Diagnostics
 from taxasift.data.pair import Pair
-from taxasift.grid.splits import TEST, Splits
 from taxasift.report.charts import marks
 from taxasift.report.charts.canvas import (
     BLUE,
@@ -25,17 +23,18 @@ from taxasift.report.charts.canvas import (
     plain_ticks,
     row_panels,
 )
+from taxasift.report.results import PairResults
 from taxasift.report.wording import capital, count, figures
-from taxasift.report.workflows import target_column
+from taxasift.validation.schemes import TEST, Splits
 
 _MOST_FOLDS_SHOWN = 12
 _POOR_STRESS = 0.2
 
 
 def data_charts(results: PairResults) -> Iterator[Chart]:
-    pair, diagnostics, target = results.pair, results.diagnostics, target_column(results)
+    pair, diagnostics, target = results.pair, results.diagnostics, results.target_column
     assert pair is not None
-    if pair.scale != "proportions":
+    if pair.table.scale != "proportions":
         yield _depth(pair)
     if diagnostics is not None:
         if len(diagnostics.rarefaction):
@@ -46,7 +45,7 @@ def data_charts(results: PairResults) -> Iterator[Chart]:
 
 
 def _depth(pair: Pair) -> Chart:
-    totals = pair.totals[pair.totals > 0]
+    totals = pair.table.totals[pair.table.totals > 0]
     logs, n_bins = np.log10(totals), int(np.clip(len(totals) ** 0.5 * 2, 8, 40))
     # A rarefied table would otherwise give one hairline.
     slack = max(0.5 - np.ptp(logs), 0) / 2
@@ -56,13 +55,13 @@ def _depth(pair: Pair) -> Chart:
     ax.axvline(np.median(totals), color=INK, linestyle="--", linewidth=1)
     logarithmic(ax.xaxis, 10**edges)
     ax.yaxis.set_major_locator(MaxNLocator(5, integer=True))
-    unit = "Reads" if pair.scale == "reads" else "Total abundance"
+    unit = "Reads" if pair.table.scale == "reads" else "Total abundance"
     ax.set(xlabel=f"{unit} per sample", ylabel="Samples")
     caption = (
         f"{unit} per sample run from {figures(totals.min())} to {figures(totals.max())}. "
         f"The dashed line is the median, {figures(np.median(totals))}."
     )
-    data = pd.DataFrame({"sample": pair.table.samples, "total": pair.totals})
+    data = pd.DataFrame({"sample": pair.design.samples, "total": pair.table.totals})
     return Chart("depth", "Sequencing depth", caption, figure, data)
 
 
@@ -83,7 +82,7 @@ def _rarefaction(diagnostics: Diagnostics) -> Chart:
 
 def _ordination(pair: Pair, diagnostics: Diagnostics, target: str) -> Chart:
     data = diagnostics.samples[["sample", "nmds1", "nmds2", "outlier"]]
-    data = data.assign(observed=pair.labels(pair.y))
+    data = data.assign(observed=pair.task.labels(pair.y))
     x, y = data["nmds1"], data["nmds2"]
     figure, (ax,) = panels(right=marks.key_width(pair.classes) if pair.classes else 1.0)
     if pair.classes:
@@ -93,14 +92,14 @@ def _ordination(pair: Pair, diagnostics: Diagnostics, target: str) -> Chart:
         points = ax.scatter(
             x,
             y,
-            c=np.log10(pair.y) if pair.log_target else pair.y,
+            c=np.log10(pair.y) if pair.task.log else pair.y,
             cmap=GRADIENT,
             **marks.crowd_style(len(x)),
         )
         box = ax.get_position()
         bar = figure.colorbar(points, figure.add_axes((box.x1 + 0.02, box.y0, 0.02, box.height)))
         plain_ticks(bar.ax.yaxis)
-        bar.set_label("log₁₀ " * pair.log_target + axis_name(target))
+        bar.set_label("log₁₀ " * pair.task.log + axis_name(target))
         bar.ax.spines[:].set_visible(False)
     marks.ring(ax, x[data["outlier"]], y[data["outlier"]])
     ax.set(xlabel="NMDS 1", ylabel="NMDS 2")
@@ -117,9 +116,9 @@ def _ordination(pair: Pair, diagnostics: Diagnostics, target: str) -> Chart:
 
 
 def _folds(pair: Pair, splits: Splits, target: str) -> Chart:
-    parts = [part for part in splits.outer() if part.repeat == 0]
+    first = splits.first_repeat
     rows = {"all samples": np.arange(len(pair.y))}
-    rows |= {f"fold {part.fold}": part.test for part in parts[:_MOST_FOLDS_SHOWN]}
+    rows |= {f"fold {split.fold}": split.test for split in first[:_MOST_FOLDS_SHOWN]}
     sample = np.concatenate(list(rows.values()))
     row = np.repeat(np.arange(len(rows)), [len(members) for members in rows.values()])
     labels = [f"{name} ({len(members):,})" for name, members in rows.items()]
@@ -137,12 +136,12 @@ def _folds(pair: Pair, splits: Splits, target: str) -> Chart:
     else:
         heights = row + marks.jitter(len(row), 0.25)
         ax.scatter(pair.y[sample], heights, color=BLUE, **marks.crowd_style(len(row)))
-        if pair.log_target:
+        if pair.task.log:
             logarithmic(ax.xaxis, pair.y)
         ax.set_xlabel("Class number" if pair.classes else axis_name(target))
     caption = f"{capital(splits.description)}. Each row shows the samples that a fold holds out."
-    if len(rows) - 1 < len(splits.outer()):
-        caption += f" These are the first {len(rows) - 1} of {len(splits.outer()):,} folds."
-    columns = {"row": np.array(list(rows))[row], "sample": pair.table.samples[sample]}
-    data = pd.DataFrame(columns | {"observed": pair.labels(pair.y[sample])})
+    if len(rows) - 1 < len(splits.outer):
+        caption += f" These are the first {len(rows) - 1} of {len(splits.outer):,} folds."
+    columns = {"row": np.array(list(rows))[row], "sample": pair.design.samples[sample]}
+    data = pd.DataFrame(columns | {"observed": pair.task.labels(pair.y[sample])})
     return Chart("folds", "How the folds were made", caption, figure, data)

@@ -5,8 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from taxasift.answer.results import PairResults
-from taxasift.grid.workflows import WORKFLOW
+from taxasift.plan.workflows import WORKFLOW
 from taxasift.report.charts import marks
 from taxasift.report.charts.canvas import (
     BLUE,
@@ -17,8 +16,9 @@ from taxasift.report.charts.canvas import (
     row_panels,
     stripe_rows,
 )
+from taxasift.report.results import PairResults
 from taxasift.report.wording import number, shorten
-from taxasift.report.workflows import is_plain_forest, with_sizes
+from taxasift.report.workflows import is_plain_forest
 
 _SCORE = "R² or macro F1"
 _MEASURES = {"taxa": "Taxa", "mean_variance": "Mean variance of a taxon", "sparsity": "% zeros"}
@@ -75,7 +75,7 @@ def _gains(scores: pd.DataFrame) -> pd.DataFrame:
 
 def _gain_over_forest(gains: pd.DataFrame) -> Chart:
     keys = ["pair", "transform"] if gains["transform"].nunique() > 1 else ["pair"]
-    gains = with_sizes(gains).sort_values(keys, kind="stable")
+    gains = gains.sort_values(keys, kind="stable")
     rows = gains.drop_duplicates(keys)
     labels = [
         f"{', '.join(shorten(name, 40) for name in names)} ({number(score)})"

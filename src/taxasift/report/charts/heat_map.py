@@ -4,12 +4,12 @@ import numpy as np
 import pandas as pd
 from matplotlib.patches import Rectangle
 
-from taxasift.answer.results import PairResults
-from taxasift.grid.workflows import WORKFLOW
+from taxasift.plan.workflows import WORKFLOW
 from taxasift.report.charts.canvas import ORANGE, Chart
 from taxasift.report.charts.marks import shaded_grid
+from taxasift.report.results import PairResults
 from taxasift.report.wording import METRIC_NAMES, number, shorten
-from taxasift.report.workflows import short_names, size_order, with_sizes
+from taxasift.report.workflows import short_names, size_order
 
 _MOST_ROWS, _MOST_COLUMNS = 60, 24
 
@@ -17,7 +17,7 @@ _MOST_ROWS, _MOST_COLUMNS = 60, 24
 def heat_map(results: PairResults) -> Chart:
     """Selectors by models or, in a sweep, selectors by sizes."""
     assert results.answer is not None
-    verdict, board = results.answer.verdict, with_sizes(results.answer.leaderboard)
+    verdict, board = results.answer.verdict, results.with_sizes(results.answer.leaderboard)
     is_sweep = board["size"].nunique() > max(board["model"].nunique(), 2)
     across = "size" if is_sweep else "model"
     down = ["transform", "model", "method"] if is_sweep else ["transform", "selector"]
@@ -37,7 +37,7 @@ def heat_map(results: PairResults) -> Chart:
     texts = np.full(shades.shape, "", dtype=object)
     shades[cells] = _shades(scores, verdict.chance)
     texts[cells] = [_text(score) for score in scores]
-    names = [shorten(name) or "other" for name in columns]
+    names = [shorten(str(name)) or "other" for name in columns]
     metric = METRIC_NAMES[verdict.metric]
     note = f"Held-out {metric}, by selector and {'number of taxa' if is_sweep else 'model'}"
     grid = pd.DataFrame(shades, short_names(rows, down), names)

@@ -7,9 +7,7 @@ import numpy as np
 import pandas as pd
 from sklearn.metrics import auc, roc_curve
 
-from taxasift.answer.results import PairResults
 from taxasift.data.pair import Pair
-from taxasift.grid.trials import probability_columns
 from taxasift.report.charts import marks
 from taxasift.report.charts.canvas import (
     BLUE,
@@ -23,35 +21,37 @@ from taxasift.report.charts.canvas import (
     row_panels,
     stripe_rows,
 )
+from taxasift.report.results import PairResults
 from taxasift.report.wording import count, figures, number, shorten
-from taxasift.report.workflows import best_predictions, target_column
+from taxasift.report.workflows import best_predictions
+from taxasift.validation.held_out import HeldOut
 
 _MOST_CLASSES_SHOWN, _MOST_NAMED_CURVES, _MOST_NAMED_GROUPS = 40, 8, 30
 _UNIT = (-0.02, 1.02)
 
 
 def model_charts(results: PairResults) -> Iterator[Chart]:
-    pair, rows = results.pair, best_predictions(results)
+    pair, best = results.pair, best_predictions(results)
     assert pair is not None
     if not pair.classes:
-        yield _observed_predicted(pair, rows, target_column(results))
+        yield _observed_predicted(pair, best, results.target_column)
     else:
-        observed = pd.Index(pair.classes).get_indexer(rows["observed"])
-        yield _confusion(pair, observed, pd.Index(pair.classes).get_indexer(rows["predicted"]))
-        probabilities = rows[probability_columns(pair)].to_numpy(float)
-        if np.isfinite(probabilities).all() and len(np.unique(observed)) > 1:
-            yield _roc(pair, observed, probabilities)
-            yield _calibration(pair, observed, probabilities)
-    if pair.groups is not None and rows["group"].nunique() > 1:
-        yield _groups(pair, rows)
+        yield _confusion(pair, best.observed, best.predicted[0].astype(int))
+        assert best.probabilities is not None
+        if np.isfinite(best.probabilities).all() and len(np.unique(best.observed)) > 1:
+            yield _roc(pair, best.observed, best.probabilities[0])
+            yield _calibration(pair, best.observed, best.probabilities[0])
+    groups = pair.design.groups_of(best.row)
+    if groups is not None and len(set(groups)) > 1:
+        yield _groups(pair, best, groups)
 
 
-def _observed_predicted(pair: Pair, rows: pd.DataFrame, target: str) -> Chart:
-    both = rows[["observed", "predicted"]].to_numpy(float)
+def _observed_predicted(pair: Pair, best: HeldOut, target: str) -> Chart:
+    both = np.column_stack([best.observed, best.predicted[0]])
     figure, (ax,) = panels()
     ax.scatter(*both.T, color=BLUE, **marks.crowd_style(len(both)))
     ends = [both.min(), both.max()]
-    if pair.log_target:
+    if pair.task.log:
         logarithmic(ax.xaxis, ends)
         logarithmic(ax.yaxis, ends)
     else:
@@ -62,7 +62,8 @@ def _observed_predicted(pair: Pair, rows: pd.DataFrame, target: str) -> Chart:
         "Each point is a sample, predicted by a model that never saw it. Perfect predictions lie "
         f"on the dashed line; the mean error is {figures(np.abs(np.diff(both)).mean())}."
     )
-    data = rows[["repeat", "fold", "sample", "observed", "predicted"]]
+    places = {"repeat": best.repeat, "fold": best.fold, "sample": pair.design.samples[best.row]}
+    data = pd.DataFrame(places | {"observed": best.observed, "predicted": best.predicted[0]})
     return Chart("observed_predicted", "Observed against predicted", caption, figure, data)
 
 
@@ -85,7 +86,7 @@ def _confusion(pair: Pair, observed: np.ndarray, predicted: np.ndarray) -> Chart
     if len(shown) < len(sizes):
         caption += f" Only the {len(shown)} largest classes are shown."
     row, column = np.nonzero(counts)
-    columns = {"observed": pair.labels(row), "predicted": pair.labels(column)}
+    columns = {"observed": pair.task.labels(row), "predicted": pair.task.labels(column)}
     data = pd.DataFrame(columns | {"predictions": counts[row, column]})
     return Chart("confusion", "Confusion matrix", caption, figure, data)
 
@@ -148,14 +149,13 @@ def _calibration(pair: Pair, observed: np.ndarray, probabilities: np.ndarray) ->
     return Chart("calibration", "Calibration", caption, figure, data)
 
 
-def _groups(pair: Pair, rows: pd.DataFrame) -> Chart:
+def _groups(pair: Pair, best: HeldOut, groups: np.ndarray) -> Chart:
     """R2 and F1 mean little in a group of one value or class, so plainer scores stand in."""
+    errors = pd.Series(best.observed - best.predicted[0], pd.Index(groups, name="group")).abs()
+    metric, label, each = "mae", "Mean absolute error", errors
     if pair.classes:
-        metric, label, each = "accuracy", "Accuracy", rows["observed"] == rows["predicted"]
-    else:
-        metric, label = "mae", "Mean absolute error"
-        each = (rows["observed"] - rows["predicted"]).abs()
-    data = each.groupby(rows["group"]).agg(**{metric: "mean", "predictions": "size"}).reset_index()
+        metric, label, each = "accuracy", "Accuracy", errors == 0
+    data = each.groupby("group").agg(**{metric: "mean", "predictions": "size"}).reset_index()
     data = data.sort_values(metric, ascending=not pair.classes, kind="stable")
     places, reach = np.arange(len(data)), 1 if pair.classes else data[metric].max() or 1
     limits = (-0.03 * reach, 1.05 * reach)

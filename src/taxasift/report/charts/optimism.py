@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from taxasift.answer.results import PairResults
 from taxasift.grid.optimism import HONEST, OPTIMISTIC
 from taxasift.report.charts import marks
 from taxasift.report.charts.canvas import BLUE, FULL, ORANGE, RULE, Chart, row_panels, stripe_rows
+from taxasift.report.results import PairResults
 from taxasift.report.sweeps import SELECTOR_METHOD, protocol_means, sweep_metric
 from taxasift.report.wording import METRIC_NAMES, capital
 from taxasift.report.workflows import short_names

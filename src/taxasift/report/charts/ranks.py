@@ -8,7 +8,7 @@ from matplotlib.colors import ListedColormap
 from matplotlib.ticker import MaxNLocator
 
 from taxasift.answer.verdict import SIGNIFICANCE
-from taxasift.grid.workflows import WORKFLOW
+from taxasift.plan.workflows import WORKFLOW
 from taxasift.report.across_pairs import (
     MOST_TESTED,
     TEST_NAMES,

@@ -5,6 +5,7 @@ import re
 import threading
 import warnings
 from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import matplotlib
@@ -26,11 +27,17 @@ _THEME_LOCK = threading.Lock()
 
 def render(charts: Iterator[tuple[str, Chart]]) -> list[Drawing]:
     """Export charts, which must be made only as they are asked for, so that the theme applies."""
+    with themed():
+        return [_export(section, chart) for section, chart in charts]
+
+
+@contextmanager
+def themed() -> Iterator[None]:
     with _THEME_LOCK, matplotlib.rc_context(), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing from font")
         matplotlib.rcdefaults()
         matplotlib.rcParams.update(_theme())
-        return [_export(section, chart) for section, chart in charts]
+        yield
 
 
 def _theme() -> dict[Any, Any]:

@@ -8,15 +8,14 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
-from taxasift.answer.results import PairResults
 from taxasift.data.pair import Pair
-from taxasift.evaluation.twins import twin_sets
-from taxasift.grid.selections import FIT, Selections
+from taxasift.grid.selections import PLACE
+from taxasift.inference.twins import twin_sets
 from taxasift.report.charts import canvas, marks
 from taxasift.report.charts.canvas import BLUE, FAINT, FULL, INK, ORANGE, RULE, Chart
 from taxasift.report.leading_taxa import effect_meaning, leading_taxa
+from taxasift.report.results import PairResults
 from taxasift.report.wording import shorten
-from taxasift.report.workflows import target_column, with_sizes
 
 _SHOWN, _PANELS, _COLUMNS = 20, 6, 3
 _PANEL_WIDTH = 2.7
@@ -27,12 +26,14 @@ def taxa_charts(results: PairResults) -> Iterator[Chart]:
     assert results.pair is not None and results.answer is not None
     taxa = leading_taxa(results.answer.taxa, _SHOWN)
     if len(taxa):
-        yield _leading(results.pair, taxa, results.selections)
-        yield _abundances(results.pair, taxa.head(_PANELS), target_column(results))
+        yield _leading(results, taxa)
+        yield _abundances(results.pair, taxa.head(_PANELS), results.target_column)
 
 
-def selection_shares(pair: Pair, taxa: pd.Series, selections: Selections) -> pd.DataFrame:
+def selection_shares(results: PairResults, taxa: pd.Series) -> pd.DataFrame:
     """Taxa x selectors: the share of a selector's fits that kept the taxon or an identical one."""
+    pair, selections = results.pair, results.selections
+    assert pair is not None and selections is not None
     picks = selections.features
     names = picks["feature"].astype("category").cat
     picked = pair.table.taxa.get_indexer(names.categories)[names.codes]
@@ -40,22 +41,21 @@ def selection_shares(pair: Pair, taxa: pd.Series, selections: Selections) -> pd.
     wanted = pair.table.taxa.get_indexer(taxa)
     columns = np.union1d(picked, wanted)
     first_twin = twin_sets(pair.table.counts[:, columns].sorted_indices())
-    picks = picks[FIT].assign(twin=first_twin[columns.searchsorted(picked)])
+    picks = picks[PLACE].assign(twin=first_twin[columns.searchsorted(picked)])
     twins = first_twin[columns.searchsorted(wanted)]
 
     # A fit on pooled taxa or on components could not have kept a taxon.
-    fits = selections.fits
-    fits = fits[fits["transform"].isin(picks["transform"].unique()) & (fits["n_features"] > 0)]
-    n_fits = with_sizes(fits).groupby("method", sort=False).size()
-    kept = with_sizes(picks[picks["twin"].isin(twins)].drop_duplicates())
+    fits = selections.features[PLACE].drop_duplicates()
+    fits = fits[fits["transform"].isin(picks["transform"].unique())]
+    n_fits = results.with_sizes(fits).groupby("method", sort=False).size()
+    kept = results.with_sizes(picks[picks["twin"].isin(twins)].drop_duplicates())
     times = kept.groupby(["twin", "method"]).size().unstack(fill_value=0)
     return (times.reindex(index=twins, columns=n_fits.index, fill_value=0) / n_fits).set_axis(taxa)
 
 
-def _leading(pair: Pair, taxa: pd.DataFrame, selections: Selections | None) -> Chart:
-    shares = pd.DataFrame(index=taxa["taxon"])
-    if selections is not None:
-        shares = selection_shares(pair, taxa["taxon"], selections)
+def _leading(results: PairResults, taxa: pd.DataFrame) -> Chart:
+    pair, shares = results.pair, selection_shares(results, taxa["taxon"])
+    assert pair is not None
     selectors = [shorten(name, 20) for name in shares.columns[:_MOST_SELECTORS]]
     labels = taxa["name"].tolist()
     if len(pair.classes) > 2:
@@ -99,7 +99,7 @@ def _leading(pair: Pair, taxa: pd.DataFrame, selections: Selections | None) -> C
 
 def _abundances(pair: Pair, taxa: pd.DataFrame, target: str) -> Chart:
     counts = pair.table.counts[:, pair.table.taxa.get_indexer(taxa["taxon"])].toarray()
-    percents = 100 * counts / np.where(pair.totals > 0, pair.totals, 1)[:, None]
+    percents = 100 * counts / np.where(pair.table.totals > 0, pair.table.totals, 1)[:, None]
     # Zeros have no logarithm, so they get a band of their own below the smallest value.
     decades = np.log10(percents[percents > 0])
     top, bottom = decades.max(), min(decades.min(), decades.max() - 1.5)
@@ -119,7 +119,7 @@ def _abundances(pair: Pair, taxa: pd.DataFrame, target: str) -> Chart:
             _by_class(ax, pair, heights[:, at], spread[:, at], taxon.top_class)
         else:
             ax.scatter(pair.y, heights[:, at] + spread[:, at], color=BLUE, **_points(pair))
-            if pair.log_target:
+            if pair.task.log:
                 canvas.logarithmic(ax.xaxis, pair.y)
             else:
                 ax.xaxis.set_major_locator(MaxNLocator(4))
@@ -134,7 +134,7 @@ def _abundances(pair: Pair, taxa: pd.DataFrame, target: str) -> Chart:
         ax.remove()
     caption = "Each point is a sample, on a logarithmic scale that all panels share."
     caption += " Bars are medians." * bool(pair.classes)
-    data = pd.DataFrame({"sample": pair.table.samples, "observed": pair.labels(pair.y)})
+    data = pd.DataFrame({"sample": pair.design.samples, "observed": pair.task.labels(pair.y)})
     data = data.join(pd.DataFrame(percents, columns=taxa["taxon"]).add_prefix("percent_"))
     return Chart("abundance", "Abundance against the target", caption, figure, data)
 

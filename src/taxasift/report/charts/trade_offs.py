@@ -6,12 +6,12 @@ import numpy as np
 import pandas as pd
 
 from taxasift.answer.concluding import Answer
-from taxasift.grid.recipes import KEEP_ALL
-from taxasift.grid.workflows import WORKFLOW
+from taxasift.plan.recipes import KEEP_ALL
+from taxasift.plan.workflows import WORKFLOW
 from taxasift.report.charts import marks
 from taxasift.report.charts.canvas import Chart, logarithmic, panels
+from taxasift.report.results import PairResults
 from taxasift.report.wording import METRIC_NAMES, capital
-from taxasift.report.workflows import with_sizes
 
 _LEAST_SECONDS = 1e-3
 # By column: the figure's name, its title, the axis and how to read it.
@@ -37,8 +37,10 @@ _COSTS = {
 }
 
 
-def trade_off_charts(answer: Answer) -> Iterator[Chart]:
-    board = with_sizes(answer.leaderboard.dropna(subset="score"))
+def trade_off_charts(results: PairResults) -> Iterator[Chart]:
+    answer = results.answer
+    assert answer is not None
+    board = results.with_sizes(answer.leaderboard.dropna(subset="score"))
     stability = answer.stability.set_index(["transform", "selector"])["stability"].to_dict()
     keys = zip(board["transform"], board["selector"], strict=True)
     board["stability"] = [stability.get(key, np.nan) for key in keys]
@@ -62,7 +64,7 @@ def _chart(answer: Answer, board: pd.DataFrame, cost: str) -> Chart:
     else:
         x = np.maximum(x, _LEAST_SECONDS)
         logarithmic(ax.xaxis, x)
-    sweeps = data.assign(y=y)[data["size"].str.isdigit()].sort_values(cost)
+    sweeps = data.assign(y=y)[~data["size"].isin(["", "auto"])].sort_values(cost)
     if cost == "n_features" and sweeps["size"].nunique() < 2:
         # Most selectors keep the same number of taxa, and would hide each other.
         x = x * 1.4 ** ((pd.Index(kinds).get_indexer(data[by]) + 0.5) / len(kinds) - 0.5)

@@ -2,11 +2,11 @@
 
 import pandas as pd
 
-from taxasift.answer.results import PairResults
-from taxasift.grid.workflows import WORKFLOW
+from taxasift.plan.workflows import WORKFLOW
 from taxasift.report.across_pairs import MOST_TESTED, all_scores, workflow_ranks
 from taxasift.report.figures import Drawing
 from taxasift.report.page.blocks import Cell, Section, Table
+from taxasift.report.results import PairResults
 from taxasift.report.wording import capital, count, number
 from taxasift.report.workflows import full_names, is_plain_forest
 

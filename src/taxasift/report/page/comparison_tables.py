@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 
 from taxasift.answer.concluding import Answer
-from taxasift.grid.cells import OK
+from taxasift.engine.fits import OK
 from taxasift.grid.trials import Trials
-from taxasift.grid.workflows import WORKFLOW
+from taxasift.plan.workflows import WORKFLOW
 from taxasift.report.page.blocks import Cell, Table, span_cell
 from taxasift.report.wording import METRIC_NAMES, capital, count, figures, interval, number
 from taxasift.report.workflows import full_names

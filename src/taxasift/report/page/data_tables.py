@@ -6,7 +6,7 @@ import pandas as pd
 
 from taxasift.curation import Ledger
 from taxasift.data.pair import Pair
-from taxasift.evaluation.association import FALSE_DISCOVERY_RATE
+from taxasift.inference.association import FALSE_DISCOVERY_RATE
 from taxasift.report.leading_taxa import effect_meaning, leading_taxa, short_id
 from taxasift.report.page.blocks import Cell, Table
 from taxasift.report.wording import capital, count, figures, number, percent, shorten

@@ -1,12 +1,8 @@
 """Methods under the names that a manuscript would give them."""
 
-from typing import Any
-
-from taxasift.answer.results import PairResults
-from taxasift.grid.recipes import CHAIN, ENSEMBLES, KEEP_ALL
-from taxasift.models import MODELS
+from taxasift.plan.recipes import CHAIN, ENSEMBLES, KEEP_ALL, Recipe
+from taxasift.report.results import PairResults
 from taxasift.report.wording import count, listing
-from taxasift.report.workflows import recipes
 
 WORDS = {
     "transforms": {
@@ -66,48 +62,45 @@ WORDS = {
 def describe_best(results: PairResults) -> str:
     """As in "a random forest on relative abundances, with 100 taxa chosen by mRMR"."""
     assert results.answer is not None
-    named = zip(WORDS, results.answer.verdict.best, strict=True)
-    transform, selector, model = (recipes(results, kind)[name] for kind, name in named)
-    seen = "its own views of the counts" if takes_counts(model) else in_words(transform)
-    if selector["use"] == KEEP_ALL:
+    best = results.with_sizes(results.answer.leaderboard.head(1)).iloc[0]
+    named = zip(WORDS, best[["transform", "method", "model"]], strict=True)
+    transform, selector, model = (results.recipes(kind)[name] for kind, name in named)
+    seen = "its own views of the counts" if model.takes_counts else in_words(transform)
+    if selector.use == KEEP_ALL:
         return f"{in_words(model)} on {seen}, with no selection"
-    size = count(round(results.answer.leaderboard["n_features"].iloc[0]), "taxon", "taxa")
+    size = count(round(best["n_features"]), "taxon", "taxa")
     return f"{in_words(model)} on {seen}, with {size} chosen by {in_words(selector)}"
 
 
-def in_words(recipe: dict[str, Any]) -> str:
+def in_words(recipe: Recipe) -> str:
     """A method from outside taxasift goes by its import path."""
-    if recipe["use"] == CHAIN:
-        return " then ".join(map(in_words, recipe["steps"]))
-    return WORDS[recipe["kind"]].get(recipe["use"], recipe["use"])
+    if recipe.use == CHAIN:
+        return " then ".join(map(in_words, recipe.steps))
+    return WORDS[recipe.kind].get(recipe.use, recipe.use)
 
 
-def takes_counts(model: dict[str, Any]) -> bool:
-    return getattr(MODELS.get(model["use"], {}).get(model["task"]), "takes_counts", False)
-
-
-def listed_in_full(methods: list[dict[str, Any]]) -> str:
+def listed_in_full(methods: list[Recipe]) -> str:
     """Ensembles that follow one another name their members once."""
     texts, members = [], None
     for recipe in methods:
-        is_repeat = recipe["use"] in ENSEMBLES and recipe["steps"] == members
+        is_repeat = recipe.use in ENSEMBLES and recipe.steps == members
         texts.append(f"{in_words(recipe)} (from the same)" if is_repeat else _in_full(recipe))
-        members = recipe["steps"]
+        members = recipe.steps
     return listing(texts)
 
 
-def _in_full(recipe: dict[str, Any]) -> str:
+def _in_full(recipe: Recipe) -> str:
     """A method with its members, its size and every setting that was given."""
-    words, details, steps = in_words(recipe), [], recipe["steps"]
-    if recipe["use"] == CHAIN:
+    words, details, steps = in_words(recipe), [], recipe.steps
+    if recipe.use == CHAIN:
         words = " then ".join(map(_in_full, steps))
-    elif steps and all(member["size"] == "auto" for member in steps):
-        unsized = listed_in_full([member | {"size": None} for member in steps])
+    elif steps and all(member.size == "auto" for member in steps):
+        unsized = listed_in_full([member.sized(None) for member in steps])
         details.append(f"from {unsized}, each sized on inner folds")
     elif steps:
         details.append(f"from {listed_in_full(steps)}")
-    details += [f"{key} = {value}" for key, value in recipe["settings"].items()]
-    details += [f"{key} = {_in_full(part)}" for key, part in recipe["parts"].items()]
-    if size := recipe["size"]:
+    details += [f"{key} = {value}" for key, value in recipe.settings.items()]
+    details += [f"{key} = {_in_full(part)}" for key, part in recipe.parts.items()]
+    if size := recipe.size:
         details.append("sized on inner folds" if size == "auto" else f"{size} taxa")
     return f"{words} ({'; '.join(details)})" if details else words

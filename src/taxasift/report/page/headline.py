@@ -6,13 +6,13 @@ import numpy as np
 import pandas as pd
 
 from taxasift.answer.concluding import Answer
-from taxasift.answer.results import PairResults
 from taxasift.answer.verdict import PREDICTS, SEE_CONTROLS, SIGNIFICANCE, UNCERTAIN, Verdict
 from taxasift.data.pair import Pair
-from taxasift.evaluation.association import FALSE_DISCOVERY_RATE
-from taxasift.grid.cells import OK
+from taxasift.engine.fits import OK
+from taxasift.inference.association import FALSE_DISCOVERY_RATE
 from taxasift.report.leading_taxa import leading_taxa
 from taxasift.report.page.glossary import describe_best
+from taxasift.report.results import PairResults
 from taxasift.report.wording import (
     METRIC_NAMES,
     capital,
@@ -78,8 +78,8 @@ def _how_well(pair: Pair, answer: Answer) -> str:
     bounds = "too few were held out for an interval"
     if not np.isnan(verdict.low):
         bounds = f"95% interval {interval(verdict.low, verdict.high)}"
-    unseen = "new samples" if pair.groups is None else "samples from new groups"
-    unseen = unseen if pair.times is None else f"later {unseen.removeprefix('new ')}"
+    unseen = "new samples" if pair.design.groups is None else "samples from new groups"
+    unseen = unseen if not pair.design.is_forward else f"later {unseen.removeprefix('new ')}"
     plainly = (
         f"got {percent(best['accuracy'])} of the held-out samples right"
         if pair.classes

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from taxasift.answer.results import PairResults
 from taxasift.report.figures import Drawing
 from taxasift.report.page.blocks import Cell, Section, Table
 from taxasift.report.page.comparison_tables import (
@@ -16,6 +15,7 @@ from taxasift.report.page.data_tables import ledger_table, taxa_tables
 from taxasift.report.page.headline import Headline, headline
 from taxasift.report.page.methods import methods_paragraph
 from taxasift.report.page.sweep_tables import optimism_tables, sweep_tables
+from taxasift.report.results import PairResults
 from taxasift.report.wording import METRIC_NAMES, count, figures, percent
 
 
@@ -85,7 +85,7 @@ def _facts(results: PairResults) -> Iterator[str]:
     yield count(len(pair.classes), "class", "classes") if pair.classes else "numeric target"
     if results.splits is not None:
         yield results.splits.description
-    if pair.groups is None and pair.times is None:
+    if pair.design.groups is None and pair.design.times is None:
         yield "samples taken as independent"
 
 

@@ -5,16 +5,16 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from taxasift.answer.results import PairResults
 from taxasift.data.pair import Pair
 from taxasift.grid.optimism import OPTIMISTIC
-from taxasift.grid.recipes import KEEP_ALL
+from taxasift.plan.recipes import KEEP_ALL
 from taxasift.report import sweeps
 from taxasift.report.leading_taxa import taxon_name
 from taxasift.report.page.blocks import Cell, Table
 from taxasift.report.page.data_tables import taxon_cell
+from taxasift.report.results import PairResults
 from taxasift.report.wording import METRIC_NAMES, capital, number, percent
-from taxasift.report.workflows import recipes, short_names, size_order, with_sizes
+from taxasift.report.workflows import short_names, size_order
 
 _MOST_CONSENSUS_TAXA = 20
 _CONSENSUS_VOTES = 2
@@ -34,7 +34,7 @@ def sweep_tables(results: PairResults) -> Iterator[Table]:
         caption += f" Taxa are a mean over folds; {KEEP_ALL} keeps them all."
         yield Table("The ensembles", caption, ["Workflow", "Taxa", capital(metric)], rows)
         if results.selections is not None and len(votes := sweeps.member_votes(results)):
-            n_members = len(recipes(results, "selectors")[votes.index.name]["steps"])
+            n_members = len(results.recipes("selectors")[votes.index.name].steps)
             yield _votes_table(votes, n_members)
             yield _consensus_table(results.pair, votes, n_members)
 
@@ -47,7 +47,7 @@ def optimism_tables(results: PairResults) -> Iterator[Table]:
         title = f"OPTIMISTIC {METRIC_NAMES[metric]} by size and selector, {labels} labels"
         caption = "The selectors saw the test samples. Do not report these as performance."
         yield from _by_size(
-            with_sizes(own.assign(value=own[metric], sd=np.nan)), title, caption, True
+            results.with_sizes(own.assign(value=own[metric], sd=np.nan)), title, caption, True
         )
 
 
@@ -71,7 +71,7 @@ def _by_size(
             for row in own.itertuples()
         }
         rows = [
-            [Cell(size), *(cells.get((size, method), Cell()) for method in best.index)]
+            [Cell(str(size)), *(cells.get((size, method), Cell()) for method in best.index)]
             for size in sorted(own["size"].unique(), key=size_order)
         ]
         yield Table(

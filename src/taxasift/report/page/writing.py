@@ -9,11 +9,11 @@ from urllib.parse import quote
 from jinja2 import Environment, StrictUndefined
 from markupsafe import Markup
 
-from taxasift.answer.results import PairResults
 from taxasift.report.figures import Drawing
 from taxasift.report.page.across import ACROSS_PAIRS, across_section
 from taxasift.report.page.methods import software
 from taxasift.report.page.sections import overview_table, pair_page
+from taxasift.report.results import PairResults
 from taxasift.report.wording import printable
 from taxasift.spec.study import Report
 
@@ -42,7 +42,7 @@ def write_page(
         pages=pages,
         overview=overview_table(results, pages) if len(results) > 1 else None,
         across=across_section(results, embedded[ACROSS_PAIRS]),
-        is_simulated=any(each.pair is not None and not each.checksums for each in results),
+        is_simulated=any(each.settings.is_simulated for each in results),
         not_run=[page.name for page in pages if page.headline.tone == "pending"],
         is_abridged=embedded != drawings,
         unfolded=len(results) <= _MOST_UNFOLDED_PAIRS,

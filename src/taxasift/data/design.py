@@ -1,0 +1,44 @@
+"""How the samples were taken."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+import pandas as pd
+
+
+@dataclass(frozen=True)
+class Design:
+    """What makes samples depend on each other, with one row for each of `samples`.
+
+    Attributes
+    ----------
+    groups : ndarray of str, optional
+        Samples of one group never straddle a split.
+    times : ndarray of float, optional
+        When each sample was taken.
+    covariates : DataFrame
+        Float columns (NaN where missing) and text columns ("" where missing).
+    is_forward : bool
+        Whether validation trains on the past alone.
+    suspected : ndarray of str, optional
+        Groups that the data show, but that the user chose not to keep whole.
+    doubts : list of str
+        Sentences on dependence that the splits ignore. With any, the answer is not "predicts".
+    """
+
+    samples: pd.Index
+    groups: np.ndarray | None = None
+    times: np.ndarray | None = None
+    covariates: pd.DataFrame = field(default_factory=pd.DataFrame)
+    is_forward: bool = False
+    suspected: np.ndarray | None = None
+    doubts: list[str] = field(default_factory=list)
+
+    def groups_of(self, rows: np.ndarray) -> np.ndarray | None:
+        return None if self.groups is None else self.groups[rows]
+
+    def units(self) -> np.ndarray:
+        """What a split keeps whole, as a number from 0: each sample's group, or else itself."""
+        if self.groups is None:
+            return np.arange(len(self.samples))
+        return np.unique(self.groups, return_inverse=True)[1]

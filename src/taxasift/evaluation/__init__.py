@@ -1,1 +1,0 @@
-"""Scores and statistics, one to a file."""

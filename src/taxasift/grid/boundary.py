@@ -1,0 +1,91 @@
+"""The leak boundary: the one place where a split and a transform become matrices."""
+
+from dataclasses import dataclass
+from threading import Condition
+
+import numpy as np
+import pandas as pd
+from cachetools import LRUCache, cached
+from scipy import sparse
+
+from taxasift.data.pair import Pair
+from taxasift.engine.clock import cpu_seconds
+from taxasift.matrices.entries import Matrix, varying_columns
+from taxasift.plan.recipes import Recipe, build
+from taxasift.storage.digests import digest
+from taxasift.transforms import TransformChain
+from taxasift.validation.split import Split
+
+# However large they are, two splits' fit: the one being finished and the one being started.
+_CACHE_BYTES = 512 << 20
+
+
+@dataclass(frozen=True)
+class Preparation:
+    """What was learned from the training samples: the taxa that vary, and the transform."""
+
+    taxa: np.ndarray
+    chain: TransformChain
+    outputs: np.ndarray
+
+    def apply(self, counts: sparse.csr_array, totals: np.ndarray) -> Matrix:
+        return take_columns(self.chain.transform(counts[:, self.taxa], totals), self.outputs)
+
+
+@dataclass(frozen=True)
+class Matrices:
+    """A split's matrices. No column is constant in `train`, and `features` names the columns."""
+
+    preparation: Preparation
+    train: Matrix
+    test: Matrix
+    train_totals: np.ndarray
+    test_totals: np.ndarray
+    features: pd.Index
+    seconds: float
+
+    def columns_of(self, features: list[str] | None) -> np.ndarray:
+        """The columns of those features that are here, or all columns for None."""
+        if features is None:
+            return np.arange(len(self.features))
+        columns = self.features.get_indexer(features)
+        return np.sort(columns[columns >= 0])
+
+    def n_bytes(self) -> int:
+        per_value = 12 if sparse.issparse(self.train) else 8
+        return per_value * (self.train.size + self.test.size) + 100 * len(self.features)
+
+
+def take_columns(X: Matrix, columns: np.ndarray) -> Matrix:
+    """Sorted, distinct columns of `X`, without a copy where they are all of them."""
+    return X if len(columns) == X.shape[1] else X[:, columns]
+
+
+@cached(
+    LRUCache(_CACHE_BYTES, getsizeof=lambda each: min(each.n_bytes(), _CACHE_BYTES // 2)),
+    key=lambda pair, split, transform: digest(pair.for_fits.fingerprint, split, transform),
+    condition=Condition(),
+)
+def prepare(pair: Pair, split: Split, transform: Recipe) -> Matrices:
+    """Learn from the training rows alone. Fits that run together share the result."""
+    started = cpu_seconds()
+    table, train, test = pair.table, split.train, split.test
+    counts = table.counts[train]
+    taxa = np.flatnonzero(varying_columns(counts))
+    if not len(taxa):
+        raise ValueError("no taxon varies among the training samples")
+    chain = build(transform, split.seed, table.taxonomy.iloc[taxa])
+    y, groups = pair.task.encode(pair.y[train]), pair.design.groups_of(train)
+    X = chain.fit_transform(counts[:, taxa], y, table.totals[train], groups)
+    preparation = Preparation(taxa, chain, np.flatnonzero(varying_columns(X)))
+    if not len(preparation.outputs):
+        raise ValueError("the transform left every taxon constant")
+    X = take_columns(X, preparation.outputs)
+    X_test = preparation.apply(table.counts[test], table.totals[test]) if len(test) else X[:0]
+
+    names = chain.get_feature_names_out(pair.taxon_names[taxa])[preparation.outputs]
+    features = pd.Index(names, dtype=object)
+    # pandas builds its look-up table on first use, and not safely from several threads.
+    features.get_indexer(features[:1])
+    totals = table.totals[train], table.totals[test]
+    return Matrices(preparation, X, X_test, *totals, features, cpu_seconds() - started)

@@ -1,0 +1,1 @@
+"""Statistics: the estimate, the test against chance, the controls and the tests of taxa."""

@@ -1,0 +1,111 @@
+"""Tests of one regressor on many responses, where samples of one unit are correlated."""
+
+import numpy as np
+from scipy import linalg, sparse
+from scipy.special import stdtr
+
+from taxasift.matrices.entries import Matrix
+from taxasift.validation.units import unit_sums
+
+_TINY = 1e-9
+
+
+class ClusteredRegression:
+    """Least squares of responses on each regressor in turn, beside nuisance columns.
+
+    Samples are weighted as in a random-intercept model whose two variances are equal. That guess
+    affects power only: the standard errors are estimated for each response.
+
+    Parameters
+    ----------
+    regressors : ndarray of shape (n_samples, n_regressors)
+    nuisance : ndarray of shape (n_samples, n_columns)
+        May be collinear. An intercept is added.
+    units : ndarray of shape (n_samples,)
+        Numbered from 0.
+    """
+
+    def __init__(self, regressors: np.ndarray, nuisance: np.ndarray, units: np.ndarray):
+        self._units, self._sizes = units, np.bincount(units)
+        self._sum = unit_sums(units)
+        nuisance = nuisance[:, np.ptp(nuisance, axis=0) > 0]
+        scaled = (nuisance - nuisance.mean(axis=0)) / nuisance.std(axis=0)
+        design = np.column_stack([np.ones(len(units)), scaled])
+        self._basis = linalg.orth(self._whiten(design), rcond=_TINY)
+        self._regressors = self._adjust(regressors).T
+        self._lengths = np.linalg.norm(self._regressors, axis=1)
+        # Where the nuisance columns explain a regressor fully, its effect cannot be known.
+        self._lengths[self._lengths <= 1e-6 * np.linalg.norm(regressors, axis=0)] = np.nan
+
+    def effects(self, responses: Matrix) -> np.ndarray:
+        """Coefficients, of shape (n_regressors, n_responses)."""
+        return (responses.T @ (self._whiten(self._regressors.T) / self._lengths**2)).T
+
+    def p_values(self, responses: np.ndarray) -> np.ndarray:
+        """Two-sided p-values, of shape (n_regressors, n_responses)."""
+        adjusted = self._adjust(responses)
+        p_values = np.full((len(self._lengths), responses.shape[1]), np.nan)
+        for k in np.flatnonzero(np.isfinite(self._lengths)):
+            p_values[k] = self._test(self._regressors[k] / self._lengths[k], adjusted)
+        return p_values
+
+    def _whiten(self, values: np.ndarray) -> np.ndarray:
+        if len(self._sizes) == len(self._units):
+            return values
+        shrinkage = (1 - 1 / np.sqrt(1 + self._sizes)) / self._sizes
+        return values - (shrinkage[:, None] * (self._sum @ values))[self._units]
+
+    def _adjust(self, values: np.ndarray) -> np.ndarray:
+        whitened = self._whiten(values)
+        return whitened - self._basis @ (self._basis.T @ whitened)
+
+    def _test(self, direction: np.ndarray, adjusted: np.ndarray) -> np.ndarray:
+        """The larger of two p-values.
+
+        The model's is too small where a rare taxon happens to lie in a small class, and the
+        sandwich's where it happens to be absent from one. Each is sound where the other is not.
+        """
+        estimates = direction @ adjusted
+        residuals = adjusted - np.outer(direction, estimates)
+        basis = np.column_stack([self._basis, direction])
+        p_values = np.zeros(len(estimates))
+        for spread in (self._model_variance, self._sandwich_variance):
+            variance, freedom = spread(direction, basis, residuals)
+            t = np.abs(estimates) / np.sqrt(np.maximum(variance, _TINY**2))
+            p_values = np.maximum(p_values, 2 * stdtr(freedom, -t))
+        return p_values
+
+    def _model_variance(
+        self, direction: np.ndarray, basis: np.ndarray, residuals: np.ndarray
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """From the variances between and within units, with Satterthwaite's degrees of freedom."""
+
+        def between(values: np.ndarray) -> np.ndarray:
+            return (1 / self._sizes) @ (self._sum @ values) ** 2
+
+        n_samples, n_units = len(self._units), len(self._sizes)
+        share, spent, squares = between(direction), between(basis).sum(), between(residuals)
+        all_squares = np.einsum("ij,ij->j", residuals, residuals)
+        levels = [
+            (share, squares, n_units - spent),
+            (1 - share, all_squares - squares, n_samples - n_units - (basis.shape[1] - spent)),
+        ]
+        variance, uncertainty = np.zeros((2, residuals.shape[1]))
+        for weight, sum_of_squares, freedom in levels:
+            if weight > _TINY:
+                component = weight * np.maximum(sum_of_squares, _TINY**2) / max(freedom, _TINY)
+                variance += component
+                uncertainty += component**2 / max(freedom, _TINY)
+        return variance, variance**2 / uncertainty
+
+    def _sandwich_variance(
+        self, direction: np.ndarray, basis: np.ndarray, residuals: np.ndarray
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """From each unit's own pull on the estimate, corrected for its leverage."""
+        pull = self._sum @ sparse.diags_array(direction)
+        information = pull @ direction
+        unspent = information - ((pull @ basis) ** 2).sum(axis=1)
+        inflation = information / np.maximum(unspent, _TINY)
+        # Units count by their information: two large ones are not worth ten.
+        freedom = max(1 / (information**2).sum() - 1, _TINY)
+        return inflation @ (pull @ residuals) ** 2, np.asarray(freedom)

@@ -1,0 +1,93 @@
+"""The lead score of held-out predictions with their units reweighted, and its interval."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import stdtrit
+
+from taxasift.tasks.task import Task
+from taxasift.validation.held_out import HeldOut
+
+# Bundles of independent units are independent too, and more than this many add no precision.
+_MOST_BUNDLES = 200
+
+# Each unit also trains the models that predict the others, which resampling stored predictions
+# cannot see. With a weak signal that doubles the variance of a cross-validated score.
+_SHARED_TRAINING = 2.0
+
+
+def bundle(units: np.ndarray, seed: int) -> np.ndarray:
+    """Number the units from 0, merging them at random where there are very many."""
+    unit_of = np.unique(units, return_inverse=True)[1]
+    return np.random.default_rng(seed).permutation(unit_of.max() + 1)[unit_of] % _MOST_BUNDLES
+
+
+def reweighted_scores(
+    held_out: HeldOut, part: np.ndarray, weights: np.ndarray, *, as_gains: bool = False
+) -> np.ndarray:
+    """Pooled lead scores, averaged over the repeats in which they are defined.
+
+    Parameters
+    ----------
+    part : ndarray of shape (n_records,)
+        The column of `weights` that applies to each record.
+    weights : ndarray of shape (n_weightings, n_parts)
+        Whole numbers.
+    as_gains : bool
+        Whether to give `Task.gain`, which keeps the order of the workflows.
+
+    Returns
+    -------
+    ndarray of shape (n_workflows, n_weightings)
+    """
+    task, n_parts = held_out.task, weights.shape[1]
+    weights = weights.astype(float)
+    total, n_defined = np.zeros((2, len(held_out.predicted), len(weights)))
+    for records in held_out.records_by_repeat():
+        observed, parts = held_out.observed[records], part[records]
+        for workflow, predicted in enumerate(held_out.predicted[:, records]):
+            metrics = task.from_tallies(weights @ task.tally(observed, predicted, parts, n_parts))
+            scores = task.gain(metrics, held_out.observed) if as_gains else metrics[task.metric]
+            defined = ~np.isnan(scores)
+            total[workflow] += np.where(defined, scores, 0)
+            n_defined[workflow] += defined
+    return total / np.where(n_defined > 0, n_defined, np.nan)
+
+
+@dataclass(frozen=True)
+class Jackknife:
+    """Lead scores on all records (n_workflows,) and without each part (n_workflows, n_parts)."""
+
+    scores: np.ndarray
+    without: np.ndarray
+
+    @classmethod
+    def of(cls, held_out: HeldOut, part: np.ndarray) -> "Jackknife":
+        n_parts = part.max() + 1
+        weights = np.vstack([np.ones(n_parts), 1 - np.eye(n_parts)])
+        scores = reweighted_scores(held_out, part, weights)
+        return cls(scores[:, 0], scores[:, 1:])
+
+    @property
+    def n_parts(self) -> int:
+        return self.without.shape[1]
+
+    def minus(self, workflow: int) -> "Jackknife":
+        """The paired differences from one workflow."""
+        return Jackknife(self.scores - self.scores[workflow], self.without - self.without[workflow])
+
+    def standard_errors(self) -> np.ndarray:
+        return _standard_errors(self.without)
+
+    def t_quantile(self) -> float:
+        """Standard errors to either side of a 95% interval; NaN for a single part."""
+        return float(stdtrit(self.n_parts - 1, 0.975))
+
+    def intervals(self, task: Task, centres: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """95% intervals about each workflow's centre, which respect the score's bounds."""
+        errors = _standard_errors(task.steadied(self.without))
+        return task.interval(self.scores, errors, self.t_quantile(), self.n_parts, centres)
+
+
+def _standard_errors(without: np.ndarray) -> np.ndarray:
+    return np.sqrt(_SHARED_TRAINING * (without.shape[1] - 1) * without.var(axis=1))

@@ -1,1 +1,0 @@
-"""Kedro pipelines: thin nodes and their wiring."""

@@ -1,0 +1,137 @@
+"""Resolving a study's YAML into the complete settings of each dataset-target pair."""
+
+from dataclasses import dataclass
+from operator import add
+from typing import Any
+
+from pydantic import BaseModel, ConfigDict, ValidationError
+
+from taxasift.errors import InputError, quote_some
+from taxasift.io.published import PUBLISHED
+from taxasift.plan.definitions import recipe_for
+from taxasift.plan.grid import ModelPlan, SelectionPlan, plan_grid
+from taxasift.spec.sources import Sources
+from taxasift.spec.study import DatasetBlock, Study, describe_fault, parse_study
+from taxasift.spec.targets import Curation, SampleRules, Target
+from taxasift.spec.validation import Validation
+from taxasift.tasks.names import TASK_NAMES
+
+DEMO = "demo"
+_DEMO_BLOCK = {
+    "group": "subject",
+    "targets": {
+        "ph": {"column": "ph", "task": "regression"},
+        "status": {"column": "status", "task": "classification"},
+    },
+}
+# A class needs as many samples as there are folds, but leave-one-out should not demand hundreds.
+_MOST_SAMPLES_ASKED_OF_A_CLASS = 5
+
+
+class PairSettings(BaseModel):
+    """Divided by stage, so that changing a model leaves the earlier stages valid."""
+
+    model_config = ConfigDict(frozen=True)
+
+    curation: Curation
+    validation: Validation
+    selection: SelectionPlan
+    modelling: ModelPlan
+    select_then_split: bool
+    is_simulated: bool
+
+
+@dataclass(frozen=True)
+class ResolvedStudy:
+    """`sources` is by dataset, and empty for the simulated demo; `pairs` is by "dataset.target"."""
+
+    study: Study
+    sources: dict[str, Sources]
+    pairs: dict[str, PairSettings]
+
+    @property
+    def is_demo(self) -> bool:
+        return not self.study.datasets
+
+
+def resolve_study(parameters: dict[str, Any]) -> ResolvedStudy:
+    study = parse_study(parameters)
+    for kind, named in study.methods:
+        for name in named:
+            for task in TASK_NAMES:
+                recipe_for(kind, name, study.methods, task)  # type: ignore[arg-type]
+    blocks = study.datasets or {DEMO: DatasetBlock.model_validate(_DEMO_BLOCK)}
+    sources = {name: _sources(name, block) for name, block in study.datasets.items()}
+    pairs = {
+        f"{dataset}.{name}": _pair(study, dataset, block, name)
+        for dataset, block in blocks.items()
+        for name in block.targets
+    }
+    return ResolvedStudy(study, sources, pairs)
+
+
+def _set_keys(block: BaseModel, section: type[BaseModel]) -> dict[str, Any]:
+    return {key: getattr(block, key) for key in block.model_fields_set & set(section.model_fields)}
+
+
+def _sources(name: str, block: DatasetBlock) -> Sources:
+    given = _set_keys(block, Sources)
+    if block.counts is None and name in PUBLISHED:
+        given = {"published": name} | given
+    return Sources(**given)
+
+
+def _pair(study: Study, dataset: str, block: DatasetBlock, name: str) -> PairSettings:
+    own = block.targets[name]
+    inherited, given = _set_keys(block, SampleRules), _set_keys(own, Target)
+    try:
+        target = Target(**inherited | given | _narrowed_filters(inherited, given))
+    except ValidationError as error:
+        raise InputError(f"datasets.{dataset}.targets.{name}: {describe_fault(error)}") from None
+    except InputError as error:
+        raise InputError(f"datasets.{dataset}.targets.{name}: {error}") from None
+    validation = study.validation.overridden_by(block.validation).overridden_by(own.validation)
+    grid = study.grid.overridden_by(block.grid).overridden_by(own.grid)
+    selection, modelling = plan_grid(
+        grid, study.methods, [target.task] if target.task else TASK_NAMES
+    )
+    folds = validation.folds if isinstance(validation.folds, int) else 2
+    curation = Curation(
+        dataset=dataset,
+        name=name,
+        target=target,
+        folds=min(folds, _MOST_SAMPLES_ASKED_OF_A_CLASS),
+        forward=validation.time,
+    )
+    return PairSettings(
+        curation=curation,
+        validation=validation,
+        selection=selection,
+        modelling=modelling,
+        select_then_split=grid.select_then_split,
+        is_simulated=not study.datasets,
+    )
+
+
+def _narrowed_filters(wide: dict[str, Any], narrow: dict[str, Any]) -> dict[str, Any]:
+    """A target's filters narrow its dataset's, so that excluded controls cannot slip back in."""
+
+    def both(key: str, empty: Any) -> tuple[Any, Any]:
+        return wide.get(key, empty), narrow.get(key, empty)
+
+    def shared(first: list[str], second: list[str]) -> list[str]:
+        allowed = {value.casefold() for value in first}
+        if outside := [value for value in second if first and value.casefold() not in allowed]:
+            raise InputError(f"it keeps {quote_some(outside)}, which its dataset does not keep.")
+        return second or first
+
+    def by_column(key: str, join: Any) -> dict[str, list[str]]:
+        first, second = both(key, {})
+        return {name: join(first.get(name, []), second.get(name, [])) for name in first | second}
+
+    return {
+        "keep": by_column("keep", shared),
+        "drop": by_column("drop", add),
+        "keep_samples": shared(*both("keep_samples", [])),
+        "drop_samples": add(*both("drop_samples", [])),
+    }

@@ -1,0 +1,51 @@
+"""What is published and marked when a run ends."""
+
+from kedro.framework.project import pipelines
+from kedro.pipeline import Pipeline
+
+from taxasift.engine.terminal import say
+from taxasift.errors import InputError
+from taxasift.project.lineage import Lineage
+from taxasift.report.console import show_files, show_predictions, show_results
+from taxasift.storage.versions import mark_current
+
+
+def end_run(lineage: Lineage, ran: Pipeline) -> None:
+    """Publish after any run, so that the plain files never lag behind the stored results."""
+    lineage.is_skipping = False
+    stages = {tag for node in ran.nodes for tag in node.tags}
+    models = [lineage.state(f"{name}.model") for name in lineage.study.pairs]
+    predicted = lineage.catalog["predicted"]
+    if "prediction" in stages:
+        if "predicted" not in ran.all_outputs():
+            lineage.catch_up(Pipeline([lineage.node_of["predicted"]]))
+        predicted.publication.stamp(models)
+        load = lineage.catalog.load
+        show_predictions({name: load(f"{name}.new_samples") for name in lineage.study.pairs})
+        show_files(predicted.publication, lineage.root)
+    if stages != {"prediction"}:
+        _end_study(lineage, ran, models)
+
+
+def _end_study(lineage: Lineage, ran: Pipeline, models: list[str]) -> None:
+    catalog, report = lineage.catalog, lineage.catalog["report"]
+    if "report" not in ran.all_outputs():
+        lineage.catch_up(pipelines["reporting"])
+    results = report.saved.results
+    failed = [each for each in results if each.failure]
+    if not report.is_set_aside:
+        catalog["predicted"].publication.withdraw_unless(models)
+        # A pair that failed keeps its last working model.
+        unmarked = tuple(f"{each.name}." for each in failed)
+        for name, dataset in lineage.stored.items():
+            if not name.startswith(unmarked) and (folder := dataset.stored_folder()):
+                mark_current(folder)
+    show_results(results)
+    show_files(report.last_used, lineage.root)
+    if report.is_set_aside:
+        say(
+            "The folder above it still holds the last finished report, which is of an earlier run.",
+            "yellow",
+        )
+    if failures := [each.failure for each in failed if f"{each.name}.trials" in ran.all_outputs()]:
+        raise InputError("\n".join(failures))

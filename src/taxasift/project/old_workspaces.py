@@ -1,0 +1,49 @@
+"""Reading a workspace that release 0.1.0 made, without changing its files.
+
+That release copied its catalog and its defaults into each workspace. Only what the user changed
+in those copies still counts.
+"""
+
+from typing import Any
+
+_COPIED_TYPES = "taxasift.datasets."
+_COPIED_DEFAULTS: dict[str, dict[str, Any]] = {
+    "validation": {"folds": 5, "repeats": 1, "seed": 0},
+    "grid": {
+        "transforms": ["relative"],
+        "selectors": ["none", "variance", "f_test", "mutual_info", "mrmr", "rfe"],
+        "models": ["random_forest", "gradient_boosting", "lasso", "svm", "blend"],
+    },
+}
+
+
+def holds_copies(catalog: dict[str, Any]) -> bool:
+    return any(map(_is_copied, catalog.values()))
+
+
+def own_entries(catalog: dict[str, Any]) -> dict[str, Any]:
+    """Of a copied entry, only the place of its files."""
+    return {
+        {"cells": "engine"}.get(name, name): {"filepath": entry["filepath"]}
+        if _is_copied(entry)
+        else entry
+        for name, entry in catalog.items()
+        if not _is_copied(entry) or "filepath" in entry
+    }
+
+
+def own_parameters(base: dict[str, Any], on_command_line: dict[str, Any]) -> dict[str, Any]:
+    """The base parameters, less those that still have the value that was copied."""
+    return base | {
+        block: {
+            key: value
+            for key, value in base[block].items()
+            if (key, value) not in defaults.items() or key in (on_command_line.get(block) or {})
+        }
+        for block, defaults in _COPIED_DEFAULTS.items()
+        if isinstance(base.get(block), dict)
+    }
+
+
+def _is_copied(entry: Any) -> bool:
+    return isinstance(entry, dict) and str(entry.get("type")).startswith(_COPIED_TYPES)

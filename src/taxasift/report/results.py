@@ -1,0 +1,79 @@
+"""Everything that the report says about one pair."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import pandas as pd
+
+from taxasift.answer.concluding import Answer
+from taxasift.curation import Diagnostics, Ledger
+from taxasift.data.pair import Pair
+from taxasift.grid.optimism import Optimism
+from taxasift.grid.selections import Selections
+from taxasift.grid.trials import Trials
+from taxasift.plan.recipes import Recipe
+from taxasift.plan.study import PairSettings
+from taxasift.plan.workflows import ANY, Workflow
+from taxasift.validation.schemes import Splits
+
+
+@dataclass(frozen=True)
+class PairResults:
+    """A stage that has not run for the current data and settings is None."""
+
+    settings: PairSettings
+    pair: Pair | None
+    ledger: Ledger | None
+    diagnostics: Diagnostics | None
+    splits: Splits | None
+    selections: Selections | None
+    trials: Trials | None
+    answer: Answer | None
+    optimism: Optimism | None = None
+
+    @property
+    def dataset(self) -> str:
+        return self.settings.curation.dataset
+
+    @property
+    def target(self) -> str:
+        return self.settings.curation.name
+
+    @property
+    def name(self) -> str:
+        return f"{self.dataset}.{self.target}"
+
+    @property
+    def target_column(self) -> str:
+        return self.settings.curation.target.column
+
+    @property
+    def failure(self) -> str:
+        """What to tell the user where no workflow ran in every split, or else ""."""
+        if self.answer is None or self.answer.verdict.best:
+            return ""
+        reason = self.answer.leaderboard["status"].mode()[0]
+        return f"{self.name}: no workflow ran in every fold ({reason})."
+
+    def recipes(self, kind: str) -> dict[str, Recipe]:
+        """The pair's transforms, selectors or models, by name."""
+        assert self.pair is not None
+        plan = self.settings.modelling if kind == "models" else self.settings.selection
+        return getattr(plan, kind)[self.pair.task.name]
+
+    def with_sizes(self, table: pd.DataFrame) -> pd.DataFrame:
+        """Add each selector's `method`, and its `size` in a sweep or else ""."""
+        assert self.pair is not None
+        swept = [
+            Workflow(ANY, *each) for each in self.settings.selection.sweep(self.pair.task.name)
+        ]
+        methods = pd.Series({each.names[1]: each.selector for each in swept})
+        sizes = pd.Series({each.names[1]: each.size or "" for each in swept}, dtype=object)
+        return table.assign(
+            method=table["selector"].map(methods), size=table["selector"].map(sizes)
+        )
+
+
+def collect_results(settings: PairSettings, *stages: Any) -> PairResults:
+    """Gather whichever stages have run for the current data and settings."""
+    return PairResults(settings, *stages)

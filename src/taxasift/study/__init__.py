@@ -1,0 +1,1 @@
+"""A whole study: its steps in order, and one call that runs them."""

@@ -1,0 +1,89 @@
+"""What `run_study` returns."""
+
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import pandas as pd
+
+from taxasift.answer.final_model import FinalModel
+from taxasift.errors import InputError, quote_some, suggest
+from taxasift.report.figures import draw_across_pairs, draw_pair
+from taxasift.report.files import LISTING, report_files
+from taxasift.report.page.brief import brief_html, brief_text
+from taxasift.report.results import PairResults
+from taxasift.report.tables import report_tables
+from taxasift.spec.study import Report
+from taxasift.storage.publishing import Publication
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+
+class StudyResults:
+    """A study's answer, tables, figures and models.
+
+    Each CSV file of a run is a data frame of that name, such as `summary`, `leaderboard`,
+    `predictions` and `taxa`.
+
+    Attributes
+    ----------
+    models : dict
+        Each target's final model, by the target's name.
+    """
+
+    def __init__(self, pairs: list[PairResults], models: list[FinalModel], report: Report) -> None:
+        self._pairs, self._report = pairs, report
+        self.models = {each.target: model for each, model in zip(pairs, models, strict=True)}
+
+    @cached_property
+    def tables(self) -> dict[str, pd.DataFrame]:
+        """Each table by the name of its CSV file."""
+        return {
+            name: pd.concat(list(filter(len, parts)) or parts, ignore_index=True).reindex(
+                columns=list(dict.fromkeys(column for part in parts for column in part))
+            )
+            for name, parts in report_tables(self._pairs, self._report).items()
+        }
+
+    @property
+    def model(self) -> FinalModel:
+        """The recommended workflow, fitted to all samples. With several targets, use `models`."""
+        if len(self.models) > 1:
+            raise InputError(
+                f"There is a model for each of {quote_some(self.models)}. Use `models`."
+            )
+        return next(iter(self.models.values()))
+
+    def figure(self, name: str, target: str | None = None) -> "Figure":
+        """A new matplotlib figure, such as "roc" or "heat_map", as the report shows it."""
+        from taxasift.report.charts import find_figure
+
+        if target is not None and target not in self.models:
+            raise InputError(f"There is no target {target!r}. {suggest(target, self.models)}")
+        pairs = [each for each in self._pairs if target in (None, each.target)]
+        return find_figure(name, pairs, self._report)
+
+    def write(self, folder: str | Path) -> Path:
+        """Write the report, tables and figures as a Kedro run does. Returns the report's path."""
+        per_pair = [part for each in self._pairs for part in (each, draw_pair(each))]
+        across = draw_across_pairs(self._report, *self._pairs)
+        files = report_files(self._report, across, *per_pair).files
+        Publication(Path(folder).expanduser(), LISTING).replace(files)
+        return Path(folder) / "report.html"
+
+    def __getattr__(self, name: str) -> pd.DataFrame:
+        if name.startswith("_") or name == "tables":
+            raise AttributeError(name)
+        if name not in self.tables:
+            raise AttributeError(f"There is no table {name!r}. {suggest(name, self.tables)}")
+        return self.tables[name]
+
+    def __dir__(self) -> list[str]:
+        return [*super().__dir__(), *self.tables]
+
+    def __repr__(self) -> str:
+        return brief_text(self._pairs)
+
+    def _repr_html_(self) -> str:
+        return brief_html(self._pairs)

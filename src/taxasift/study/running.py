@@ -1,0 +1,104 @@
+"""A whole study in one call, with no workspace."""
+
+from pathlib import Path
+from typing import Any
+
+from threadpoolctl import threadpool_limits
+
+from taxasift.engine.engine import Engine
+from taxasift.engine.fits import FitCache
+from taxasift.errors import InputError, suggest
+from taxasift.grid.boundary import prepare
+from taxasift.io import read_community
+from taxasift.plan.study import resolve_study
+from taxasift.spec.study import DatasetBlock, TargetBlock, target_blocks
+from taxasift.study.results import StudyResults
+from taxasift.study.steps import Step, steps_of
+
+_OF_THE_STUDY = ("methods", "compute", "report")
+
+
+def run_study(
+    counts: Any = None,
+    metadata: Any = None,
+    *,
+    target: Any = None,
+    name: str | None = None,
+    cache: str | Path | None = None,
+    **settings: Any,
+) -> StudyResults:
+    """Find out whether the community predicts `target`, by which workflow and through which taxa.
+
+    Parameters
+    ----------
+    counts : DataFrame of samples x taxa, biom.Table, AnnData or path
+    metadata : DataFrame or path
+        One row per sample, matched to `counts` by ID.
+    target : str or list of str
+        The metadata column or columns to predict.
+    name : str, optional
+        The dataset's name in the results.
+    cache : path, optional
+        A folder in which to keep finished fits, so that a later call computes only what changed.
+    **settings
+        The keys of the YAML: those of a dataset (`group`, `covariates`, `taxonomy`, `targets`),
+        of a target (`task`, `log`, `bins`) and of the study (`validation`, `grid`, `methods`).
+
+    Examples
+    --------
+    >>> results = run_study(counts, metadata, target="status", group="subject")  # doctest: +SKIP
+    >>> results.summary  # doctest: +SKIP
+    """
+    name = name or settings.get("published") or "study"
+    given = {"counts": counts, "metadata": metadata, "target": target, **settings}
+    resolved = resolve_study(
+        _as_parameters(name, {k: v for k, v in given.items() if v is not None})
+    )
+    engine = Engine(resolved.study.compute, FitCache(Path(cache)) if cache else None)
+    community = read_community(resolved.sources[name], Path.cwd())
+    pairs: list[tuple[list[Step], dict[str, Any]]] = [
+        (
+            steps_of(each),
+            {"community": community, "engine": engine, "params:": each}
+            | {f"params:{key}": value for key, value in each},
+        )
+        for each in resolved.pairs.values()
+    ]
+    # With one BLAS thread for each worker, results do not depend on the number of cores.
+    with threadpool_limits(1):
+        try:
+            # A fault in any pair's data shows before the first fit.
+            for stages in (["data_curation"], ["feature_selection", "modelling"], ["reporting"]):
+                for steps, values in pairs:
+                    run_steps([step for step in steps if step.stage in stages], values)
+        finally:
+            prepare.cache_clear()
+    results = [values["results"] for _, values in pairs]
+    if all(each.failure for each in results):
+        raise InputError("\n".join(each.failure for each in results))
+    return StudyResults(results, [values["model"] for _, values in pairs], resolved.study.report)
+
+
+def run_steps(steps: list[Step], values: dict[str, Any]) -> None:
+    """Add each step's outputs to `values`, but for figures, which are drawn when asked for."""
+    for step in (step for step in steps if step.outputs != ["figures"]):
+        result = step.function(*(values[name] for name in step.inputs))
+        values.update(
+            zip(step.outputs, result if len(step.outputs) > 1 else [result], strict=False)
+        )
+
+
+def _as_parameters(name: str, given: dict[str, Any]) -> dict[str, Any]:
+    """Each keyword at its level of the YAML."""
+    if ("target" in given) == ("targets" in given):
+        raise InputError("Name the column to predict, with either target= or targets=.")
+    targets = target_blocks(given.pop("target", None) or given.pop("targets", None))
+    known = [*_OF_THE_STUDY, *DatasetBlock.model_fields, *TargetBlock.model_fields]
+    for key in given.keys() - known:
+        raise InputError(f"There is no setting {key!r}. {suggest(key, [*known, 'target'])}")
+    study = {key: given.pop(key) for key in _OF_THE_STUDY if key in given}
+    of_targets = {key: given.pop(key) for key in given.keys() - DatasetBlock.model_fields}
+    if not targets or not isinstance(targets, dict):
+        raise InputError("`target` is the name of a metadata column, or a list of such names.")
+    targets = {key: of_targets | block for key, block in targets.items()}
+    return study | {"datasets": {name: given | {"targets": targets}}}

@@ -1,0 +1,80 @@
+"""What a study does to each pair, in order. `run_study` and Kedro both follow this list."""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+from taxasift.answer.concluding import conclude
+from taxasift.answer.deploying import make_final_model
+from taxasift.answer.importances import weigh_taxa
+from taxasift.answer.leaderboard import rank_workflows
+from taxasift.answer.new_samples import predict_samples
+from taxasift.answer.taxa import list_taxa
+from taxasift.answer.verdict import judge
+from taxasift.curation import curate
+from taxasift.curation.diagnostics import diagnose_samples
+from taxasift.grid.optimism import measure_optimism
+from taxasift.grid.selecting import select_taxa
+from taxasift.grid.trials import run_trials
+from taxasift.inference.controls import score_controls
+from taxasift.inference.permutation import permutation_test
+from taxasift.plan.study import PairSettings
+from taxasift.plan.workflows import check_grid
+from taxasift.report.figures import draw_pair
+from taxasift.report.results import collect_results
+from taxasift.validation.schemes import make_splits
+
+
+class Step(NamedTuple):
+    """`outputs = function(*inputs)`. An input `params:NAME` is a field of `PairSettings`."""
+
+    stage: str
+    name: str
+    function: Callable[..., Any]
+    inputs: list[str]
+    outputs: list[str]
+
+
+_DATA, _GRID = ["curated", "splits"], ["params:selection", "params:modelling"]
+_REPORTED = ["curated", "ledger", "diagnostics", "splits", "selections", "trials", "answer"]
+_CURATION, _SELECTION, _MODELLING = "data_curation", "feature_selection", "modelling"
+
+# fmt: off
+STEPS = [
+    Step(_CURATION, "curate", curate, ["community", "params:curation"], ["curated", "ledger"]),
+    Step(_CURATION, "check_grid", check_grid, ["curated", *_GRID], []),
+    Step(_CURATION, "split", make_splits, ["curated", "params:validation"], ["splits"]),
+    Step(_CURATION, "diagnose", diagnose_samples, ["curated"], ["diagnostics"]),
+    Step(_SELECTION, "select", select_taxa, [*_DATA, "params:selection", "engine"], ["selections"]),
+    Step(_MODELLING, "fit", run_trials, [*_DATA, "selections", *_GRID, "engine"], ["trials"]),
+    Step(_MODELLING, "rank", rank_workflows, ["trials", "splits"], ["leaderboard"]),
+    Step(_MODELLING, "test_against_chance", permutation_test, _DATA, ["permutations"]),
+    Step(_MODELLING, "score_controls", score_controls, [*_DATA, "engine"], ["controls"]),
+    Step(_MODELLING, "test_taxa", list_taxa, [*_DATA, "selections", "params:selection"], ["taxa"]),
+    Step(_MODELLING, "weigh_taxa", weigh_taxa,
+         [*_DATA, "selections", "leaderboard", "taxa", *_GRID, "engine"], ["importances"]),
+    Step(_MODELLING, "recommend", judge,
+         ["curated", "leaderboard", "permutations", "controls"], ["verdict"]),
+    Step(_MODELLING, "make_final_model", make_final_model,
+         [*_DATA, "leaderboard", "verdict", *_GRID, "engine"], ["model"]),
+    Step(_MODELLING, "conclude", conclude,
+         ["curated", "model", "leaderboard", "controls", "taxa", "importances", "selections",
+          "params:selection"], ["answer"]),
+    Step(_MODELLING, "select_then_split", measure_optimism, [*_DATA, *_GRID, "engine"],
+         ["optimism"]),
+    Step("reporting", "collect", collect_results, ["params:", *_REPORTED, "optimism"], ["results"]),
+    Step("reporting", "draw", draw_pair, ["results"], ["figures"]),
+    Step("prediction", "predict", predict_samples,
+         ["model", "new_table", "params:prediction", "params:curation"], ["new_samples"]),
+]
+# fmt: on
+
+
+def steps_of(settings: PairSettings) -> list[Step]:
+    """Selecting before splitting runs only where the grid asks for it."""
+    if settings.select_then_split:
+        return STEPS
+    return [
+        step._replace(inputs=[name for name in step.inputs if name != "optimism"])
+        for step in STEPS
+        if "optimism" not in step.outputs
+    ]

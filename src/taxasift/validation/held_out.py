@@ -1,0 +1,69 @@
+"""The held-out predictions of a pair's workflows, and their pooled scores."""
+
+from dataclasses import dataclass, replace
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+
+from taxasift.data.pair import Pair
+from taxasift.tasks.task import Task
+from taxasift.validation.split import Split
+from taxasift.validation.units import independent_units
+
+
+@dataclass(frozen=True)
+class HeldOut:
+    """Predictions of several workflows for the same records. A record is a sample in one repeat.
+
+    Attributes
+    ----------
+    row, repeat, fold, unit, observed : ndarray of shape (n_records,)
+        The sample's position in the table, where it was held out, its independent unit, and
+        its value.
+    predicted : ndarray of shape (n_workflows, n_records)
+    probabilities : ndarray of shape (n_workflows, n_records, n_classes), optional
+        NaN for a model that gives none.
+    """
+
+    task: Task
+    row: np.ndarray
+    repeat: np.ndarray
+    fold: np.ndarray
+    unit: np.ndarray
+    observed: np.ndarray
+    predicted: np.ndarray
+    probabilities: np.ndarray | None = None
+
+    @classmethod
+    def of(
+        cls,
+        pair: Pair,
+        splits: list[Split],
+        predicted: np.ndarray,
+        probabilities: np.ndarray | None = None,
+    ) -> Self:
+        """The records are the test samples of one split after another."""
+        row = np.concatenate([split.test for split in splits])
+        places = [(split.repeat, split.fold) for split in splits]
+        repeat, fold = np.repeat(places, [len(split.test) for split in splits], axis=0).T
+        unit = independent_units(pair.design)[row]
+        return cls(pair.task, row, repeat, fold, unit, pair.y[row], predicted, probabilities)
+
+    def take(self, workflows: Any) -> Self:
+        stated = None if self.probabilities is None else self.probabilities[workflows]
+        return replace(self, predicted=self.predicted[workflows], probabilities=stated)
+
+    def records_by_repeat(self) -> list[np.ndarray]:
+        return [np.flatnonzero(self.repeat == repeat) for repeat in np.unique(self.repeat)]
+
+    def score(self, workflow: int, records: np.ndarray | slice) -> dict[str, float]:
+        stated = None if self.probabilities is None else self.probabilities[workflow, records]
+        return self.task.score(self.observed[records], self.predicted[workflow, records], stated)
+
+    def pooled_scores(self) -> pd.DataFrame:
+        """Each workflow's metrics over all the folds of a repeat, averaged over repeats."""
+        by_repeat, workflows = self.records_by_repeat(), range(len(self.predicted))
+        scores = [self.score(workflow, records) for workflow in workflows for records in by_repeat]
+        table = pd.DataFrame(scores, columns=self.task.metrics, dtype=float)
+        return table.groupby(np.repeat(workflows, len(by_repeat))).mean()

@@ -1,0 +1,81 @@
+"""A real scheduler and two worker processes, on loopback."""
+
+import os
+import signal
+import socket
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import pytest
+
+from taxasift.engine.cluster import connect
+from taxasift.errors import InputError
+from taxasift.simulation import simulate
+from tests.grids import run_grid, without_timings
+from tests.own_methods import stalled_process
+
+distributed = pytest.importorskip("distributed", reason="Dask is an optional extra")
+
+
+def closed_address():
+    with socket.socket() as listener:
+        listener.bind(("127.0.0.1", 0))
+        return f"tcp://127.0.0.1:{listener.getsockname()[1]}"
+
+
+@pytest.fixture
+def scheduler(tmp_path):
+    address, options = closed_address(), ["--host", "127.0.0.1", "--no-dashboard"]
+    worker = ["worker", address, "--nthreads", "1", "--no-nanny", *options]
+    commands = [["scheduler", "--port", address.rpartition(":")[2], *options], worker, worker]
+    environment = os.environ | {"PYTHONPATH": str(Path(__file__).parents[2])}
+    processes = [
+        subprocess.Popen(
+            [sys.executable, "-m", "dask", *command], cwd=tmp_path, env=environment,
+            stderr=subprocess.DEVNULL,
+        )
+        for command in commands
+    ]  # fmt: skip
+    try:
+        with distributed.Client(address, timeout=90) as client:
+            client.wait_for_workers(2, timeout=90)
+        yield address
+        connect(address).close()
+    finally:
+        for process in processes:
+            process.kill()
+            process.wait()
+
+
+def test_results_equal_the_local_ones_even_when_a_worker_is_killed(scheduler, tmp_path):
+    pair = simulate(50, 200).pair("regression")
+    grid = {
+        "methods": {
+            "models": {"slow": {"use": "tests.own_methods.Stalling", "folder": str(tmp_path)}}
+        },
+        "selectors": ["none", "rfe"],
+        "models": ["random_forest", "svm", "slow"],
+    }
+    (tmp_path / "stall").touch()
+    with ThreadPoolExecutor() as pool:
+        running = pool.submit(
+            run_grid, pair, tmp_path / "far", compute={"scheduler": scheduler}, **grid
+        )
+        worker = stalled_process(tmp_path)
+        assert worker != os.getpid()
+        os.kill(worker, getattr(signal, "SIGKILL", signal.SIGTERM))
+        (tmp_path / "stall").unlink()
+        far = running.result(timeout=120).trials
+    near = run_grid(pair, tmp_path / "near", **grid).trials
+    assert (far.scores["status"] == "ok").all()
+    assert far.predictions.equals(near.predictions)
+    assert without_timings(far.scores).equals(without_timings(near.scores))
+
+
+def test_an_unreachable_scheduler_is_named(monkeypatch):
+    monkeypatch.setattr("taxasift.engine.cluster._CONNECT_SECONDS", 0.3)
+    address = closed_address()
+    with pytest.raises(InputError, match=f"no Dask scheduler answers at '{address}'"):
+        connect(address)

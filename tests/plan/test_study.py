@@ -1,0 +1,41 @@
+import pytest
+
+from taxasift.errors import InputError
+from taxasift.plan.study import resolve_study
+
+
+def settings_of(dataset, target, **study):
+    block = {"counts": "x.csv", "targets": {"t": {"column": "c", **target}}, **dataset}
+    return resolve_study({"datasets": {"d": block}, **study}).pairs["d.t"]
+
+
+def test_the_narrowest_level_wins_key_by_key():
+    settings = settings_of(
+        {"validation": {"repeats": 2}, "group": "lake", "min_reads": 5},
+        {"validation": {"folds": 3}, "group": "year", "grid": {"models": "svm"}},
+        validation={"holdout": 0.2, "seed": 7},
+    )
+    validation, target = settings.validation, settings.curation.target
+    assert (validation.folds, validation.repeats, validation.seed, validation.holdout) == (
+        3,
+        2,
+        7,
+        None,
+    )
+    assert (target.group, target.min_reads) == ("year", 5)
+    assert list(settings.modelling.models["regression"]) == ["svm"]
+
+
+def test_a_targets_filters_only_narrow_its_datasets():
+    dataset = {"keep": {"site": ["a", "b"], "year": 2020}, "drop": {"kind": "blank"}}
+    target = settings_of(dataset, {"keep": {"site": "B"}, "drop": {"kind": "mock"}}).curation.target
+    assert target.keep == {"site": ["B"], "year": ["2020"]}
+    assert target.drop == {"kind": ["blank", "mock"]}
+    with pytest.raises(InputError, match="keeps 'c', which its dataset does not"):
+        settings_of(dataset, {"keep": {"site": "c"}})
+
+
+@pytest.mark.parametrize("targets", [["pH"], "pH", {"pH": None}, {"pH": {"log": True}}])
+def test_a_target_defaults_to_the_column_of_its_name(targets):
+    study = resolve_study({"datasets": {"d": {"counts": "x.csv", "targets": targets}}})
+    assert study.pairs["d.pH"].curation.target.column == "pH"

@@ -1,0 +1,62 @@
+import numpy as np
+import pytest
+from sklearn import metrics
+
+from taxasift.tasks.classification import Classification
+from taxasift.tasks.regression import Regression
+
+REGRESSION = Regression()
+
+
+def classes(number):
+    return Classification(list("abcde"[:number]))
+
+
+@pytest.mark.parametrize("offset", [0, 1e9])
+def test_regression_agrees_with_scikit_learn(offset):
+    observed, predicted = np.random.default_rng(0).normal(offset, size=(2, 30))
+    oracles = (metrics.r2_score, metrics.mean_absolute_error, metrics.mean_squared_error)
+    scores = REGRESSION.score(observed, predicted)
+    assert tuple(scores) == REGRESSION.metrics
+    assert list(scores.values()) == pytest.approx([f(observed, predicted) for f in oracles])
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_classes_agree_with_scikit_learn_when_some_are_absent(seed):
+    observed, predicted = np.random.default_rng(seed).integers(5, size=(2, 3 + seed))
+    precision, recall, f1, _ = metrics.precision_recall_fscore_support(
+        observed, predicted, average="macro", zero_division=0
+    )
+    scores = classes(5).score(observed, predicted.astype(float))
+    expected = [f1, np.mean(observed == predicted), precision, recall, np.nan]
+    assert tuple(scores) == classes(5).metrics
+    assert list(scores.values()) == pytest.approx(expected, nan_ok=True)
+
+
+@pytest.mark.parametrize("n_classes", [2, 4])
+def test_auroc_agrees_with_scikit_learn_under_ties(n_classes):
+    rng = np.random.default_rng(0)
+    observed = rng.integers(n_classes, size=60)
+    probabilities = rng.multinomial(4, np.full(n_classes, 1 / n_classes), 60) / 4
+    given = probabilities[:, 1] if n_classes == 2 else probabilities
+    auroc = classes(n_classes).score(observed, observed, probabilities)["auroc"]
+    assert auroc == pytest.approx(metrics.roc_auc_score(observed, given, multi_class="ovr"))
+
+
+def test_undefined_scores_are_missing():
+    ones, both = np.ones(2, int), np.arange(2)
+    assert np.isnan(REGRESSION.score(np.full(3, 0.1), np.zeros(3))["r2"])
+    assert np.isnan(REGRESSION.score(np.empty(0), np.empty(0))["mae"])
+    assert np.isnan(classes(2).score(ones, ones, np.eye(2))["auroc"])
+    assert np.isnan(classes(2).score(both, both, np.full((2, 2), np.nan))["auroc"])
+
+
+@pytest.mark.parametrize("task", [REGRESSION, classes(4)])
+def test_weighting_tallies_is_repeating_samples(task):
+    rng = np.random.default_rng(0)
+    observed, predicted, part = rng.integers(4, size=(3, 40))
+    weights = np.array([[2, 0, 1, 3], [0, 1, 0, 0]])
+    weighted = task.from_tallies(weights @ task.tally(observed, predicted, part, 4))
+    for k, times in enumerate(weights[:, part]):
+        expected = task.score(observed.repeat(times), predicted.repeat(times))
+        assert all(values[k] == pytest.approx(expected[name]) for name, values in weighted.items())
