@@ -36,6 +36,11 @@ def per_entry(X: Matrix, values: np.ndarray) -> np.ndarray:
     return np.repeat(values, np.diff(X.indptr))
 
 
+def proportions(X: sparse.csr_array, totals: np.ndarray) -> np.ndarray:
+    """Each stored value as a share of its sample's total."""
+    return X.data / per_entry(X, totals)
+
+
 def tidy(X: Matrix) -> Matrix:
     """An array as it is, or a `csr_array` with sorted indices and no repeats or stored zeros."""
     if not sparse.issparse(X):

@@ -8,7 +8,7 @@ from typing import Literal, TypeAlias
 import numpy as np
 from scipy import sparse
 
-from taxasift.matrices.entries import Matrix, per_entry
+from taxasift.matrices.entries import Matrix, proportions
 
 View: TypeAlias = Literal["relative", "hellinger", "log", "presence"]
 VIEWS: tuple[View, ...] = ("hellinger", "log", "presence")
@@ -25,7 +25,7 @@ def view_of(X: Matrix, totals: np.ndarray, view: View) -> sparse.csr_array:
     """One view of non-negative abundances, given each sample's total over all taxa."""
     viewed = sparse.csr_array(X, dtype=np.float64, copy=True)
     viewed.eliminate_zeros()
-    shares = viewed.data / per_entry(viewed, totals)
+    shares = proportions(viewed, totals)
     if view == "relative":
         viewed.data = shares
     elif view == "hellinger":

@@ -4,8 +4,7 @@ import numpy as np
 from scipy import sparse
 
 from taxasift.errors import InputError
-from taxasift.matrices.entries import Matrix
-from taxasift.matrices.kernels import View, view_of
+from taxasift.matrices.entries import Matrix, proportions
 from taxasift.transforms.base import TableTransform, with_values
 
 
@@ -25,7 +24,7 @@ class Relative(TableTransform):
     needs_totals = True
 
     def _apply(self, X: sparse.csr_array, totals: np.ndarray) -> Matrix:
-        return _view(X, totals, "relative")
+        return with_values(X, _shares(X, totals))
 
     def totals_after(self, output: Matrix, totals: np.ndarray) -> np.ndarray:
         return np.sign(totals)
@@ -37,7 +36,7 @@ class Hellinger(TableTransform):
     needs_totals = True
 
     def _apply(self, X: sparse.csr_array, totals: np.ndarray) -> Matrix:
-        return _view(X, totals, "hellinger")
+        return with_values(X, np.sqrt(_shares(X, totals)))
 
 
 class Presence(TableTransform):
@@ -47,7 +46,7 @@ class Presence(TableTransform):
         return with_values(X, np.ones(X.nnz))
 
 
-def _view(X: sparse.csr_array, totals: np.ndarray, view: View) -> sparse.csr_array:
+def _shares(X: sparse.csr_array, totals: np.ndarray) -> np.ndarray:
     if (totals[np.diff(X.indptr) > 0] <= 0).any():
         raise InputError("'totals' must be above 0 for every sample that holds a taxon.")
-    return view_of(X, totals, view)
+    return proportions(X, totals)
