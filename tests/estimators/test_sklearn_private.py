@@ -16,7 +16,7 @@ MEMBERS = {
     name
     for estimator in (RandomForestRegressor, SelectKBest, Pipeline)
     for name in dir(estimator)
-    if re.match("_[a-z]", name)
+    if re.fullmatch("_[a-z].*[^_]", name)  # `_repr_html_` and the like are IPython's
 } - {"_fit", "_transform"}  # ordinary words, which our own classes use too
 
 

@@ -50,4 +50,4 @@ def test_the_expectation_is_exact_for_many_samples(n_classes):
     X = counts(n_samples=3000, n_taxa=3)
     y, taxa = target(X, n_classes), BinnedTaxa(X, 3)
     expected = [corrected(taxa.bins_of(taxon), y) for taxon in range(3)]
-    assert_allclose(MutualInfo().fit(X, y).scores_, expected, atol=1e-10)
+    assert_allclose(MutualInfo(task="classification").fit(X, y).scores_, expected, atol=1e-10)
