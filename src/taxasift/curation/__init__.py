@@ -2,7 +2,6 @@
 
 from taxasift.curation.curating import curate
 from taxasift.curation.diagnostics import Diagnostics, diagnose
-from taxasift.curation.groups import group_candidates
 from taxasift.curation.ledger import Ledger
 from taxasift.curation.targets import infer_task, observed_values
 
@@ -11,7 +10,6 @@ __all__ = [
     "Ledger",
     "curate",
     "diagnose",
-    "group_candidates",
     "infer_task",
     "observed_values",
 ]

@@ -7,9 +7,11 @@ import numpy as np
 import pandas as pd
 
 from taxasift.curation.bins import bin_names, binned
+from taxasift.curation.copies import drop_copies
 from taxasift.curation.dates import are_dates, as_quantities, as_times
+from taxasift.curation.dependence import checked_design
 from taxasift.curation.filters import apply_filters, refuse_absent_values
-from taxasift.curation.groups import check_groups, group_labels, refuse_unnamed_groups
+from taxasift.curation.groups import check_groups, group_labels
 from taxasift.curation.ledger import Bookkeeper, Ledger
 from taxasift.curation.targets import ordered_classes, target_labels, target_numbers, task_of
 from taxasift.curation.values import (
@@ -19,13 +21,14 @@ from taxasift.curation.values import (
     numeric_share,
     without_missing,
 )
+from taxasift.curation.wild_values import refuse_wild_values
 from taxasift.data.design import Design
 from taxasift.data.pair import Pair
 from taxasift.data.table import CountTable
 from taxasift.errors import InputError, quote_some
 from taxasift.io.community import Community
 from taxasift.matrices.entries import varying_columns
-from taxasift.spec.targets import Curation, Target
+from taxasift.spec.targets import Curation, Target, is_none
 from taxasift.tasks.classification import Classification
 from taxasift.tasks.regression import Regression
 from taxasift.tasks.task import Task
@@ -40,23 +43,19 @@ def curate(community: Community, settings: Curation) -> tuple[Pair, Ledger]:
 
 
 def _curate(book: Bookkeeper, settings: Curation) -> tuple[Pair, Ledger]:
-    community, target, folds, time = (
-        book.community,
-        settings.target,
-        settings.folds,
-        settings.forward,
-    )
-    time = time or target.time
+    community, target, folds = book.community, settings.target, settings.folds
+    time = _time_column(community, settings)
     column = metadata_column(community, target.column).name
     apply_filters(book, target)
     values, classes = _target_values(book, target)
     groups = times = None
-    if target.group is not None and str(target.group).lower() != "none":
+    if target.group is not None and not is_none(target.group):
         groups = group_labels(book, target.group)
         book.drop(groups == "", "no group")
     if time is not None:
         times = as_times(without_missing(book.column(time)))
         book.drop(times.isna(), f"no value for {times.name}")
+    drop_copies(book, values)
     _refuse_too_few(book, folds)
     if classes is not None:
         classes = _common_classes(book, values, classes, target, folds)
@@ -68,11 +67,8 @@ def _curate(book: Bookkeeper, settings: Curation) -> tuple[Pair, Ledger]:
         raise InputError(
             f"{column!r} is {values.iloc[0]:g} in every sample. Choose another target."
         )
-    labels = None if classes is None else values
     if groups is not None:
-        check_groups(groups[kept], labels, book)
-    elif target.group is None:
-        refuse_unnamed_groups(community.metadata.loc[values.index].drop(columns=column), labels)
+        check_groups(groups[kept], None if classes is None else values, book)
 
     table = _with_varying_taxa(book, community.table.take_samples(np.flatnonzero(kept)))
     task: Task = Regression(target.log, are_dates(book.column(target.column)))
@@ -86,7 +82,23 @@ def _curate(book: Bookkeeper, settings: Curation) -> tuple[Pair, Ledger]:
         is_forward=settings.forward is not None,
     )
     y = task.values(values.tolist())
-    return Pair(settings.dataset, settings.name, table, y, task, design), book.close()
+    pair = Pair(settings.dataset, settings.name, table, y, task, design)
+    return replace(pair, design=checked_design(pair, target, book)), book.close()
+
+
+def _time_column(community: Community, settings: Curation) -> str | None:
+    time, forward = settings.target.time, settings.forward
+    if time is None or forward is None:
+        return None if is_none(time) else forward or time
+    if (
+        is_none(time)
+        or len({metadata_column(community, name).name for name in (time, forward)}) > 1
+    ):
+        raise InputError(
+            f"`time` is {time!r}, but `validation.time` is {forward!r}. Samples have one order in "
+            "time: name the same column in both, or remove `time`."
+        )
+    return forward
 
 
 def _target_values(book: Bookkeeper, target: Target) -> tuple[pd.Series, list[str] | None]:
@@ -117,6 +129,8 @@ def _target_values(book: Bookkeeper, target: Target) -> tuple[pd.Series, list[st
                 f"`log` needs values above zero, but sample {values.idxmin()!r} has "
                 f"{values.min():g} in {text.name!r}. Remove `log`, or drop such samples."
             )
+        if not target.keep_extremes:
+            refuse_wild_values(values[~is_missing], text[~is_missing], target.log)
         if target.bins is not None:
             classes = bin_names(values, target.bins)
             values = binned(values, classes)
@@ -177,7 +191,9 @@ def _covariates(book: Bookkeeper, target: Target, target_column: str) -> pd.Data
         text = without_missing(book.column(name), target.missing)[book.kept]
         if text.name == target_column:
             book.notes.append(f"{text.name!r} is the target, so it is not used as a covariate.")
-        elif are_dates(text) or numeric_share(text) >= 0.8:
+        elif text.name not in book.community.categorical and (
+            are_dates(text) or numeric_share(text) >= 0.8
+        ):
             columns[text.name] = as_quantities(text)
         else:
             columns[text.name] = as_labels(text).astype(str)

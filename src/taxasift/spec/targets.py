@@ -15,6 +15,11 @@ class GroupPattern(Section):
     pattern: Pattern
 
 
+def is_none(setting: object) -> bool:
+    """Whether `group` or `time` was switched off, which is not the same as leaving it unset."""
+    return isinstance(setting, str) and setting.lower() == "none"
+
+
 class SampleRules(Section):
     """Settings allowed for a dataset and for each of its targets. See docs/curation.md."""
 
@@ -30,7 +35,7 @@ class SampleRules(Section):
     merge: dict[Label, Labels] = Field(default_factory=dict)
     positive: Label | None = None
 
-    @field_validator("group", mode="before")
+    @field_validator("group", "time", mode="before")
     @classmethod
     def _check_pattern_alone(cls, given: Any) -> Any:
         """Give one message about a bad pattern, not one for each member of the union."""
@@ -45,6 +50,7 @@ class Target(SampleRules):
     column: Label
     task: TaskName | None = None
     log: bool = False
+    keep_extremes: bool = False
     bins: Annotated[int, Field(ge=2)] | list[FiniteFloat] | None = None
 
     @model_validator(mode="after")

@@ -1,0 +1,135 @@
+"""Weighing the evidence that a candidate is the unit which samples depend on."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import numpy as np
+
+from taxasift.curation.dependence.candidates import Candidate
+from taxasift.curation.dependence.resemblance import Resemblance, within_levels
+from taxasift.curation.dependence.samples import (
+    Samples,
+    beyond,
+    centred_within,
+    level_means,
+    numbered,
+    span_of,
+    unit_rows,
+)
+from taxasift.curation.dependence.survival import FoldedRidge, Survival
+
+_MOST_ROWS = 600
+_MOST_RIDGES = 16
+# The chance that any of a study's candidates shows a resemblance which is not there.
+FALSE_ALARMS = 0.002
+_LEAST_RESEMBLANCE = 0.02
+_TARGET_LEVEL = 0.01
+_LEAST_LOSS = 0.02
+
+
+@dataclass(frozen=True)
+class Unit:
+    """A candidate whose samples resemble each other in their communities and in the target."""
+
+    candidate: Candidate
+    resemblance: float
+    survival: Survival
+
+    @property
+    def n_levels(self) -> float:
+        """The number of levels, counted as if all were of one size."""
+        return effective_levels(self.candidate.levels)
+
+    @property
+    def is_recognised(self) -> bool:
+        """Whether the ridge tells its levels apart mostly by having seen them."""
+        return self.survival.lost >= max(_LEAST_LOSS, self.survival.between / 2)
+
+    @property
+    def inflates(self) -> bool:
+        """Holding out one of a few levels is extrapolation, so more of the score has to go."""
+        score, _, lost = self.survival
+        if lost < _LEAST_LOSS:
+            return False
+        # Under a strong signal a score has little left to gain, but replicates still cut its error.
+        are_replicates = self.n_levels >= 12 and self.resemblance >= 0.25
+        if are_replicates and lost >= (1 - score) / 4:
+            return True
+        return bool(lost >= score * np.clip(3 / self.n_levels, 0.2, 0.7))
+
+
+def effective_levels(levels: np.ndarray) -> float:
+    return float(len(levels) ** 2 / np.square(np.bincount(levels)).sum())
+
+
+def find_units(
+    samples: Samples, candidates: Iterable[Candidate]
+) -> tuple[list[Unit], list[Candidate]]:
+    """The units, and all candidates that shape the community, the strongest first."""
+    tested = []
+    n_candidates = 0
+    for candidate in candidates:
+        n_candidates += 1
+        rows = _some_levels(candidate.levels)
+        community, target = _resemblances(samples.take(rows), numbered(candidate.levels[rows]))
+        if community.correlation >= _LEAST_RESEMBLANCE and community.p_value <= FALSE_ALARMS:
+            tested.append((candidate, rows, community, target))
+    tested = [each for each in tested if each[2].p_value <= FALSE_ALARMS / n_candidates]
+    shaping = [each[0] for each in sorted(tested, key=lambda each: -each[2].correlation)]
+
+    tested = [
+        each
+        for each in tested
+        if each[3].p_value <= _TARGET_LEVEL and not _cuts_up_the_target(samples, each[0].levels)
+    ]
+    strengths = [-community.correlation * target.correlation for *_, community, target in tested]
+    units, ridge = [], None
+    for position in sorted(np.argsort(strengths, kind="stable")[:_MOST_RIDGES]):
+        candidate, rows, community, _ = tested[position]
+        if ridge is None or len(samples) > _MOST_ROWS:
+            ridge = FoldedRidge(samples.take(rows))
+        survival = ridge.survival(numbered(candidate.levels[rows]))
+        units.append(Unit(candidate, community.correlation, survival))
+    return units, shaping
+
+
+def _some_levels(levels: np.ndarray) -> np.ndarray:
+    """The rows of a large study that are examined: large levels thinned, and small ones whole."""
+    if len(levels) <= _MOST_ROWS:
+        return np.arange(len(levels))
+    rng = np.random.default_rng(0)
+    share = max(_MOST_ROWS, 8 * effective_levels(levels)) / len(levels)
+    rows = np.flatnonzero(rng.random(len(levels)) < share)
+    turn = rng.permutation(levels.max() + 1)[levels[rows]]
+    return np.sort(rows[np.argsort(turn, kind="stable")[:_MOST_ROWS]])
+
+
+def _resemblances(samples: Samples, levels: np.ndarray) -> tuple[Resemblance, Resemblance]:
+    """Of the communities beyond target and covariates, and of the target beyond the covariates."""
+    # What a declared group shares with itself is no news, so it counts once in each level.
+    cells = numbered(levels, samples.groups)
+    if cells.max() == levels.max():
+        return Resemblance(), Resemblance()
+    if cells.max() + 1 < len(cells):
+        samples, levels = samples.pooled(cells), levels[np.unique(cells, return_index=True)[1]]
+    profiles, groups = samples.profiles, numbered(samples.groups)
+    # The gap between two cohorts would hide a person who is in both.
+    if (is_large := np.bincount(groups)[groups] >= 5).any():
+        profiles = np.where(is_large[:, None], centred_within(profiles, groups), profiles)
+    explained = span_of(samples.covariate_terms, samples.target_terms)
+    return (
+        within_levels(unit_rows(beyond(profiles, explained)), levels, explained),
+        within_levels(samples.outcome, levels, span_of(samples.covariate_terms)),
+    )
+
+
+def _cuts_up_the_target(samples: Samples, levels: np.ndarray) -> bool:
+    """Whether the levels are ranges of a numeric target, without the gaps that sites leave."""
+    if samples.has_classes:
+        return False
+    y = samples.outcome[:, 0]
+    in_order = levels[np.lexsort((levels, y))]
+    if np.count_nonzero(np.diff(in_order)) > levels.max():
+        return False
+    spread = np.square(y - level_means(y, levels)[levels]).mean()
+    return bool(spread >= 0.5 / (levels.max() + 1) ** 2)
