@@ -31,7 +31,7 @@ def refuse_wild_values(numbers: pd.Series, text: pd.Series, log: bool) -> None:
     raise InputError(
         f"Sample {wild.index[0]!r} has {wild.iloc[0]} in {text.name!r}{others}, while the rest lie "
         f"from {text[rest.idxmin()]} to {text[rest.idxmax()]}. Correct it, or set "
-        f"`missing: [{listed}]` to drop it. If it is real, set `keep_extremes: true` for the target."
+        f"`missing: [{listed}]` to drop it. If it is real, give the target `keep_extremes: true`."
     )
 
 

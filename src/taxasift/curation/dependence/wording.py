@@ -37,7 +37,8 @@ def evidence(unit: Unit, ids: pd.Index) -> str:
     score, _, lost = unit.survival
     return (
         f"{who(unit.candidate, ids)} resemble each other beyond what the target explains, and "
-        f"holding them out together takes a quick model's R2 from {score:.2f} to {score - lost:.2f}."
+        f"holding them out together takes a quick model's R2 from {score:.2f} to "
+        f"{score - lost:.2f}."
     )
 
 
