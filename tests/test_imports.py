@@ -1,6 +1,7 @@
 """Imports go one way, and the science knows nothing of Kedro."""
 
 import ast
+import re
 from pathlib import Path
 
 import taxasift
@@ -28,6 +29,11 @@ def imports_by_part():
 def test_the_science_imports_no_kedro():
     importers = {part for part, module in imports_by_part() if module.startswith("kedro")}
     assert importers and importers <= set(KEDRO_LAYER)
+
+
+def test_own_modules_are_imported_in_the_one_form_that_the_cache_keys_follow():
+    for path in PACKAGE.rglob("*.py"):
+        assert not re.search(r"^\s*(from \.|import taxasift)", path.read_text("utf-8"), re.M), path
 
 
 def test_imports_go_one_way():

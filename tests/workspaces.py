@@ -18,6 +18,8 @@ from taxasift.workspace.creating import LOCAL_PARAMETERS, create_workspace
 from tests.grids import without_timings
 
 KEDRO = [sys.executable, "-m", "kedro"]
+SMALL_GRID = {"selectors": ["none", "f_test"], "sizes": [15], "models": ["random_forest"]}
+SMALL_SIMULATION = simulate(60, 120, effect=1.5, samples_per_subject=2)
 
 
 def write_study(root, simulation, **parameters):
@@ -37,9 +39,7 @@ def write_study(root, simulation, **parameters):
 
 
 def small_study(root):
-    grid = {"selectors": ["none", "f_test"], "sizes": [15], "models": ["random_forest"]}
-    simulation = simulate(60, 120, effect=1.5, samples_per_subject=2)
-    return write_study(root, simulation, grid=grid, validation={"folds": 3})
+    return write_study(root, SMALL_SIMULATION, grid=SMALL_GRID, validation={"folds": 3})
 
 
 @dataclass

@@ -2,7 +2,7 @@ from itertools import count
 
 from numba.core.compiler_lock import global_compiler_lock
 
-from taxasift.grid import clock
+from taxasift.engine import clock
 
 
 def test_time_spent_compiling_is_left_out(monkeypatch):

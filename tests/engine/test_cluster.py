@@ -15,6 +15,7 @@ from taxasift.errors import InputError
 from taxasift.simulation import simulate
 from tests.grids import run_grid, without_timings
 from tests.own_methods import stalled_process
+from tests.plan.test_own_code import predicted_by, write_method
 
 distributed = pytest.importorskip("distributed", reason="Dask is an optional extra")
 
@@ -30,7 +31,9 @@ def scheduler(tmp_path):
     address, options = closed_address(), ["--host", "127.0.0.1", "--no-dashboard"]
     worker = ["worker", address, "--nthreads", "1", "--no-nanny", *options]
     commands = [["scheduler", "--port", address.rpartition(":")[2], *options], worker, worker]
-    environment = os.environ | {"PYTHONPATH": str(Path(__file__).parents[2])}
+    environment = os.environ | {
+        "PYTHONPATH": os.pathsep.join([str(Path(__file__).parents[2]), *sys.path])
+    }
     processes = [
         subprocess.Popen(
             [sys.executable, "-m", "dask", *command], cwd=tmp_path, env=environment,
@@ -72,6 +75,19 @@ def test_results_equal_the_local_ones_even_when_a_worker_is_killed(scheduler, tm
     assert (far.scores["status"] == "ok").all()
     assert far.predictions.equals(near.predictions)
     assert without_timings(far.scores).equals(without_timings(near.scores))
+
+
+def test_live_workers_run_an_edited_module_or_refuse_another_copy(scheduler, tmp_path, monkeypatch):
+    monkeypatch.syspath_prepend(tmp_path)
+    for value in (1, 2):
+        write_method(tmp_path, "far_method", value)
+        assert predicted_by("far_method", tmp_path, scheduler=scheduler) == {value}
+    (elsewhere := tmp_path / "elsewhere").mkdir()
+    write_method(tmp_path, "two_copies", 1)
+    write_method(elsewhere, "two_copies", 2)
+    monkeypatch.syspath_prepend(elsewhere)
+    with pytest.raises(InputError, match="another version of two_copies"):
+        predicted_by("two_copies", tmp_path, scheduler=scheduler)
 
 
 def test_an_unreachable_scheduler_is_named(monkeypatch):

@@ -36,6 +36,8 @@ def test_a_bad_parameter(finished, parameter, words):
         (["--runner", "ParallelRunner"], "compute.workers"),
         (["--pipelines", "prediction"], "prediction.counts=FILE"),
         (["--load-versions", "lakes.ph.splits:1999"], "no undamaged version '1999'"),
+        (["--tags", "prediction"], "--pipelines prediction --params prediction.counts=FILE"),
+        (["--tags", "modeling"], "Did you mean 'modelling'"),
         (["--nodes", "lakes.ph.fitt"], "lakes.ph.fit"),
     ],
 )

@@ -12,7 +12,7 @@ import pytest
 from tests.own_methods import stalled_process
 
 ONLY_PH = ("--namespaces", "lakes.ph")
-REPOSITORY = {"PYTHONPATH": str(Path(__file__).parents[2])}
+REPOSITORY = {"PYTHONPATH": os.pathsep.join([str(Path(__file__).parents[2]), *sys.path])}
 needs_posix = pytest.mark.skipif(os.name != "posix", reason="uses POSIX signals and limits")
 
 # Dies without any clean-up at the moment when a save is written but not yet renamed.

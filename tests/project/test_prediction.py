@@ -32,13 +32,22 @@ def test_predictions_are_withdrawn_only_when_their_model_changes(finished):
     finished.run(*PREDICT, "prediction.counts=new.tsv", "--namespaces", "lakes.ph")
     finished.run()
     assert finished.table("new_samples")["target"].tolist() == ["ph"] * 5
-    finished.run("--params", "validation.seed=1", "--pipelines", "data_curation")
+    finished.run("--params", "validation.seed=1", "--namespaces", "lakes.ph")
     assert not (finished.root / "data/08_reporting/new_samples.csv").exists()
 
 
 def test_a_table_of_other_taxa_is_refused(finished, new_counts):
     new_counts.add_prefix("ASV_").to_csv(finished.root / "new.csv")
     assert "ASV_taxon_001" in finished.refusal(*PREDICT, "prediction.counts=new.csv")
+
+
+@pytest.mark.parametrize("second", ["missing.tsv", "other_taxa.csv"])
+def test_a_refused_batch_takes_the_last_ones_predictions_away(finished, new_counts, second):
+    new_counts.add_prefix("ASV_").to_csv(finished.root / "other_taxa.csv")
+    finished.run(*PREDICT, "prediction.counts=new.tsv")
+    assert finished.attempt(*PREDICT, f"prediction.counts={second}").exit_code == 1
+    assert not (finished.root / "data/08_reporting/new_samples.csv").exists()
+    assert finished.versions("lakes/ph/new_samples")
 
 
 @pytest.mark.usefixtures("new_counts")

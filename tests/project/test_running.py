@@ -1,8 +1,16 @@
 """The ways in which a study is run."""
 
-import pandas as pd
-import yaml
+import shutil
 
+import pandas as pd
+import pytest
+import yaml
+from filelock import FileLock, Timeout
+from kedro.framework.project import configure_project, pipelines
+from kedro.framework.session import KedroServiceSession, KedroSession
+
+from taxasift.errors import InputError
+from taxasift.storage.publishing import Publication
 from taxasift.workspace.creating import create_workspace
 from tests.workspaces import Workspace
 
@@ -79,18 +87,54 @@ def test_without_datasets_the_demo_says_that_it_is_simulated(tmp_path):
     assert demo.table("summary")["recommended"].tolist() == [True, True]
 
 
-def test_a_pair_without_a_successful_cell_fails_the_run_until_the_cause_is_gone(finished):
-    (cause := finished.root / "cause").touch()
-    broken = {"use": "tests.own_methods.Broken", "while_exists": str(cause)}
-    finished.edit(lambda study: study.update(methods={"models": {"flaky": broken}}))
-    arguments = ("--params", "datasets.lakes.targets.ph.grid.models=flaky")
-    result = finished.attempt(*arguments)
-    assert result.exit_code == 1 and "lakes.ph: no cell succeeded" in result.output
-    assert finished.table("scores")["status"].str.contains("on purpose").sum() == 6
-    cause.unlink()
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        ("--from-nodes", "lakes.ph.draw"),
+        ("--nodes", "publish"),
+        ("--nodes", "compare"),
+        ("--from-nodes", "lakes.ph.test_against_chance"),
+        ("--to-nodes", "lakes.read"),
+    ],
+)
+def test_any_node_can_start_or_end_a_run(finished, arguments):
+    expected = finished.results()
+    shutil.rmtree(finished.root / "data/08_reporting")
+    shutil.rmtree(finished.root / "data/07_model_output/lakes/status/figures")
     finished.run(*arguments)
-    assert (finished.table("scores")["status"] == "ok").all()
-    assert finished.table("summary")["estimate"].notna().all()
+    assert finished.results() == expected
+
+
+def test_the_graph_names_the_raw_files_and_each_step(finished):
+    configure_project("taxasift")
+    with KedroSession.create(finished.root) as session:
+        catalog = session.load_context().catalog
+        nodes = {node.name: node for node in pipelines["__default__"].nodes}
+    files = [str(catalog[name]) for name in nodes["lakes.read"].inputs[1:]]
+    assert ["counts.csv" in files[0], "metadata.csv" in files[1]] == [True, True]
+    assert "lakes.ph.trials" not in nodes["lakes.ph.test_against_chance"].inputs
+    for name in pipelines["__default__"].all_outputs():
+        assert not hasattr(catalog[name], "preview") or catalog[name].preview()
+
+
+def test_kedros_next_session_takes_turns_and_skips_what_is_up_to_date(finished, monkeypatch):
+    stored, is_locked = set(finished.root.glob("data/**/*")), []
+    lock = FileLock(finished.root / "data/.lock", blocking=False)
+
+    def probe(self, files):
+        with pytest.raises(Timeout):
+            lock.acquire()
+        is_locked.append(True)
+
+    monkeypatch.setattr(Publication, "replace", probe)
+    configure_project("taxasift")
+    with KedroServiceSession.create(project_path=finished.root) as session:
+        session.run()
+        with pytest.raises(InputError, match="Statos"):
+            session.run(runtime_params={"datasets": {"lakes": {"covariates": "Statos"}}})
+    assert is_locked == [True] and set(finished.root.glob("data/**/*")) == stored
+    with lock:
+        assert lock.is_locked
 
 
 def test_a_run_from_a_subfolder_is_as_quiet(finished):

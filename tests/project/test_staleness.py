@@ -3,9 +3,11 @@
 import shutil
 
 import pandas as pd
+import pytest
 
 from taxasift.answer import load_model
-from taxasift.storage import digests
+from taxasift.io import inputs
+from taxasift.storage import code
 
 ONLY_PH = ("--namespaces", "lakes.ph")
 
@@ -42,7 +44,7 @@ def test_a_truncated_version_is_never_loaded(finished):
 def test_modelling_refuses_an_old_selection_for_new_data(finished):
     drop_ten_samples(finished)
     finished.run("--pipelines", "data_curation")
-    assert finished.table("scores").empty
+    assert finished.table("unfinished/scores").empty
     assert "`kedro run --pipelines feature_selection` first" in finished.refusal(
         "--pipelines", "modelling"
     )
@@ -79,13 +81,62 @@ def test_a_removed_pair_leaves_every_output_but_the_users_own_files_stay(finishe
     ]
 
 
-def test_an_upgrade_makes_every_result_stale(finished, monkeypatch):
-    monkeypatch.setattr(digests, "version", lambda library: "a later one")
-    digests.code_version.cache_clear()
-    try:
-        assert "data_curation" in finished.refusal("--pipelines", "modelling")
-    finally:
-        digests.code_version.cache_clear()
+@pytest.fixture
+def edit_module(monkeypatch):
+    """Make one of our modules look as if its text had changed."""
+    source = code._source
+
+    def edit(module):
+        monkeypatch.setattr(
+            code,
+            "_source",
+            lambda name: ("new" * (name == module) + source(name)[0], source(name)[1]),
+        )
+        code.code_version.cache_clear()
+
+    yield edit
+    code.code_version.cache_clear()
+
+
+def test_an_upgrade_of_a_reader_that_reads_the_same_recomputes_nothing_else(finished, edit_module):
+    edit_module("taxasift.io.reading")
+    assert "fits" not in finished.run()
+    assert len(finished.versions("lakes/community")) == 2
+    assert len(finished.versions("lakes/ph/trials")) == 1
+
+
+def test_an_edit_to_the_report_only_redraws(finished, edit_module):
+    edit_module("taxasift.report.charts.marks")
+    assert "fits" not in finished.run()
+    assert len(finished.versions("lakes/ph/figures")) == 2
+    assert len(finished.versions("lakes/ph/answer")) == 1
+
+
+def test_an_edit_to_the_trees_refits(finished, edit_module):
+    edit_module("taxasift.trees.scanning")
+    assert "feature_selection" in finished.refusal("--pipelines", "modelling")
+    assert "fitting models (6 fits" in finished.run(*ONLY_PH)
+
+
+def test_a_new_covariate_changes_the_controls_and_refits_no_model(finished):
+    output = finished.run(*ONLY_PH, "--params", "datasets.lakes.covariates=status")
+    assert "fitting models" not in output and "selecting" not in output
+    assert "added_by_community" in set(finished.table("controls")["control"])
+
+
+def test_a_file_that_changes_after_the_run_began_gives_no_result_under_its_old_key(
+    fresh, finished, monkeypatch
+):
+    path = fresh.root / "data/01_raw/counts.csv"
+    original, read = path.read_bytes(), inputs.read_community
+    with monkeypatch.context() as patch:
+        patch.setattr(
+            inputs, "read_community", lambda *given: drop_ten_samples(fresh) or read(*given)
+        )
+        assert "changed after the run began" in fresh.refusal()
+    path.write_bytes(original)
+    fresh.run()
+    assert fresh.results() == finished.results()
 
 
 def test_a_pinned_version_decides_what_lies_downstream(finished):
@@ -103,7 +154,7 @@ def test_pinning_old_data_once_leaves_later_runs_right(finished):
     finished.run(*curating, "--load-versions", f"lakes.community:{old}")
     assert finished.table("curation")["samples"].tolist() == [60, 60]
     finished.run(*curating)
-    assert finished.table("curation")["samples"].tolist() == [50, 50]
+    assert finished.table("unfinished/curation")["samples"].tolist() == [50, 50]
 
 
 def test_reporting_with_nothing_to_report_keeps_the_last_report(finished):

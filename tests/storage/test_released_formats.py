@@ -1,5 +1,6 @@
 """A workspace of simulated data, as each released format stored it. Never regenerate one."""
 
+import re
 import zipfile
 from pathlib import Path
 
@@ -9,29 +10,39 @@ from kedro.framework.project import configure_project
 from kedro.framework.session import KedroSession
 
 from taxasift.answer import load_model
-from taxasift.storage.records import FORMAT_VERSION, MANIFEST
+from taxasift.storage.records import MANIFEST
 from tests.workspaces import Workspace
 
+# The number of stored datasets in each.
+RELEASED = {1: 22}
 
-@pytest.fixture(params=range(1, FORMAT_VERSION + 1))
+
+@pytest.fixture(params=RELEASED)
 def stored(request, tmp_path):
     with zipfile.ZipFile(Path(__file__).with_name(f"format_{request.param}.zip")) as archive:
         archive.extractall(tmp_path)
     return tmp_path
 
 
-def test_every_stored_dataset_opens_and_its_models_predict_as_they_did(stored):
+def context_of(root, **parameters):
     configure_project("taxasift")
-    with KedroSession.create(stored) as session:
-        catalog = session.load_context().catalog
-    loaded = {}
-    for manifest in stored.glob(f"data/**/{MANIFEST}"):
-        *names, version, _ = manifest.parent.relative_to(stored).parts[2:]
+    with KedroSession.create(root, runtime_params=parameters) as session:
+        return session.load_context()
+
+
+def load_all(root):
+    catalog, loaded = context_of(root).catalog, {}
+    for manifest in root.glob(f"data/**/{MANIFEST}"):
+        *names, version, _ = manifest.parent.relative_to(root).parts[2:]
         name = ".".join(names).removeprefix("all.pairs.")
         loaded[name] = catalog.load(name, version=version)
-    assert len(loaded) == 22
-    assert len(loaded["lakes.ph.trials"].predictions) == 40
+    return loaded
 
+
+def test_every_stored_dataset_opens_and_its_models_predict_as_they_did(stored):
+    loaded = load_all(stored)
+    assert len(loaded) in RELEASED.values()
+    assert loaded["lakes.ph.answer"].standing == "predicts"
     counts = pd.read_csv(stored / "data/01_raw/counts.csv", index_col=0)
     for target in ("ph", "status"):
         then = loaded[f"lakes.{target}.new_samples"].predictions
@@ -39,5 +50,43 @@ def test_every_stored_dataset_opens_and_its_models_predict_as_they_did(stored):
         pd.testing.assert_frame_equal(now[then.columns], then, check_dtype=False, atol=1e-3)
 
 
-def test_its_configuration_still_runs(stored):
+@pytest.mark.parametrize("stored", [1], indirect=True)
+def test_the_tables_of_format_1_come_back_whole(stored):
+    loaded = load_all(stored)
+    for target in ("ph", "status"):
+        for name, table in (("trials", "predictions"), ("selections", "features")):
+            [file] = stored.glob(f"data/*/lakes/{target}/{name}/*/*/{table}.parquet")
+            now = getattr(loaded[f"lakes.{target}.{name}"], table)
+            pd.testing.assert_frame_equal(now, pd.read_parquet(file), check_dtype=False)
+    assert list(loaded["lakes.community"].checksums) == ["counts.csv", "metadata.csv"]
+    assert loaded["lakes.status.curated"].classes == ["state_1", "state_2"]
+
+
+def test_its_configuration_still_runs_untouched(stored):
+    before = {path: path.read_bytes() for path in stored.glob("conf/**/*.yml")}
     assert "Recommended" in Workspace(stored).run("--namespaces", "lakes.ph")
+    assert {path: path.read_bytes() for path in stored.glob("conf/**/*.yml")} == before
+
+
+@pytest.mark.parametrize("stored", [1], indirect=True)
+def test_of_the_files_that_0_1_0_copied_only_the_users_edits_count(stored):
+    def replace_in(name, old, new):
+        (path := stored / "conf/base" / name).write_text(path.read_text().replace(old, new))
+
+    (stored / "conf/local/parameters.yml").unlink()
+    replace_in("parameters.yml", "seed: 0", "seed: 7")
+    replace_in("catalog.yml", "data/08_reporting", "reports")
+    context = context_of(stored, validation={"folds": 5})
+    assert context.params["validation"] == {"folds": 5, "seed": 7}
+    assert context.params["grid"] == {}
+    assert context.catalog["report"].publication.folder == stored / "reports"
+
+
+def test_nothing_in_a_workspace_names_a_module(finished):
+    texts = [
+        path
+        for pattern in ("conf/**/*.yml", "data/**/*.json")
+        for path in finished.root.glob(pattern)
+    ]
+    assert len(texts) > 40
+    assert not [path for path in texts if re.search(r"taxasift\.[a-z]", path.read_text("utf-8"))]

@@ -1,6 +1,9 @@
 """What happens around a run, under any of Kedro's sessions."""
 
+import logging
+import os
 from contextlib import ExitStack
+from pathlib import Path
 from typing import Any
 
 from kedro.framework.hooks import hook_impl
@@ -31,6 +34,9 @@ class StudyHooks:
 
         from taxasift.project.preflight import begin_run, check_runner
 
+        # Kedro finds conf/logging.yml only from the top of a workspace.
+        if "KEDRO_LOGGING_CONFIG" not in os.environ and not Path("conf/logging.yml").exists():
+            logging.getLogger("kedro").setLevel(logging.CRITICAL)
         check_runner(run_params["runner"])
         self._held.close()
         with ExitStack() as held:

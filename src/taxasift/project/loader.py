@@ -1,7 +1,6 @@
 """The config loader, which checks the whole study once and tells the registry about it."""
 
 from functools import cached_property
-from pathlib import PurePath
 from typing import TYPE_CHECKING, Any, ClassVar
 
 from kedro.config import MissingConfigException, OmegaConfigLoader
@@ -33,7 +32,12 @@ class StudyLoader(OmegaConfigLoader):
     def resolved(self) -> "ResolvedStudy":
         from taxasift.plan.study import resolve_study
 
-        return resolve_study(self._read("parameters"))
+        parameters, env = self._read("parameters"), self.env or self.default_run_env
+        if holds_copies(self._workspace_catalog):
+            place = (f"{self.conf_source}/{env}", self.config_patterns["parameters"])
+            in_env = self.load_and_merge_dir_config(*place, "parameters", set())
+            parameters = own_parameters(parameters, env, in_env or self.runtime_params or {})
+        return resolve_study(parameters)
 
     def __getitem__(self, key: str) -> dict[str, Any]:
         if key == "parameters":
@@ -44,13 +48,6 @@ class StudyLoader(OmegaConfigLoader):
 
         packaged, own = packaged_catalog(self.resolved), own_entries(self._workspace_catalog)
         return own | {name: entry | own.get(name, {}) for name, entry in packaged.items()}
-
-    def load_and_merge_dir_config(self, conf_path: str, patterns: Any, key: str, *rest: Any) -> Any:
-        found = super().load_and_merge_dir_config(conf_path, patterns, key, *rest)
-        is_base = key == "parameters" and PurePath(conf_path).name == self.base_env
-        if is_base and holds_copies(self._workspace_catalog):
-            return own_parameters(found, self.runtime_params or {})
-        return found
 
     def _typed_parameters(self) -> dict[str, Any]:
         """Kedro would only give types to the parameters of the pipelines that were asked for."""

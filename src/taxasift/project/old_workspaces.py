@@ -7,6 +7,8 @@ in those copies still counts.
 from typing import Any
 
 _COPIED_TYPES = "taxasift.datasets."
+# These studies were written against those defaults, and keep them.
+_PAPERS = ("clinical", "environmental")
 _COPIED_DEFAULTS: dict[str, dict[str, Any]] = {
     "validation": {"folds": 5, "repeats": 1, "seed": 0},
     "grid": {
@@ -32,16 +34,16 @@ def own_entries(catalog: dict[str, Any]) -> dict[str, Any]:
     }
 
 
-def own_parameters(base: dict[str, Any], on_command_line: dict[str, Any]) -> dict[str, Any]:
-    """The base parameters, less those that still have the value that was copied."""
-    return base | {
+def own_parameters(merged: dict[str, Any], env: str, in_env: dict[str, Any]) -> dict[str, Any]:
+    """The parameters, less those that come from the copy and still have its value."""
+    return merged | {
         block: {
             key: value
-            for key, value in base[block].items()
-            if (key, value) not in defaults.items() or key in (on_command_line.get(block) or {})
+            for key, value in merged[block].items()
+            if (key, value) not in defaults.items() or key in (in_env.get(block) or {})
         }
         for block, defaults in _COPIED_DEFAULTS.items()
-        if isinstance(base.get(block), dict)
+        if isinstance(merged.get(block), dict) and env not in _PAPERS
     }
 
 

@@ -51,9 +51,9 @@ def begin_run(lineage: Lineage, selected: Pipeline) -> None:
         Pipeline([lineage.node_of[name] for name in produced if name.endswith(".community")])
     )
     strict = Pipeline([node for node in selected.nodes if not node.tags & _LENIENT_STAGES])
-    for name in sorted(strict.inputs().intersection(produced)):
-        if lineage.stored[name].stored_folder() is None:
-            raise InputError(f"{lineage.stored[name].why_missing()} {_remedy(lineage, name)}")
+    needed = sorted(strict.inputs().intersection(produced))
+    if missing := [name for name in needed if lineage.stored[name].stored_folder() is None]:
+        raise InputError(f"{lineage.stored[missing[0]].why_missing()} {_remedy(lineage, *missing)}")
     answers = [f"{name}.answer" for name in study.pairs]
     only_reports = all("reporting" in node.tags for node in selected.nodes)
     if only_reports and not any(lineage.stored[name].stored_folder() for name in answers):
@@ -68,8 +68,8 @@ def begin_run(lineage: Lineage, selected: Pipeline) -> None:
         lineage.catch_up(pipelines["reporting"].to_outputs(*for_report))
 
 
-def _remedy(lineage: Lineage, name: str) -> str:
-    nodes = lineage.pipeline.to_outputs(name).nodes
+def _remedy(lineage: Lineage, *names: str) -> str:
+    nodes = lineage.pipeline.to_outputs(*names).nodes
     stale = [node for node in nodes if not lineage.is_up_to_date(node)]
     stages = ",".join(dict.fromkeys(tag for node in stale for tag in node.tags))
     return f"Run `kedro run --pipelines {stages}` first, or `kedro run` for all stages."

@@ -92,13 +92,13 @@ def _as_parameters(name: str, given: dict[str, Any]) -> dict[str, Any]:
     """Each keyword at its level of the YAML."""
     if ("target" in given) == ("targets" in given):
         raise InputError("Name the column to predict, with either target= or targets=.")
-    targets = target_blocks(given.pop("target", None) or given.pop("targets", None))
+    targets = target_blocks(given.pop("target" if "target" in given else "targets"))
     known = [*_OF_THE_STUDY, *DatasetBlock.model_fields, *TargetBlock.model_fields]
     for key in given.keys() - known:
         raise InputError(f"There is no setting {key!r}. {suggest(key, [*known, 'target'])}")
     study = {key: given.pop(key) for key in _OF_THE_STUDY if key in given}
     of_targets = {key: given.pop(key) for key in given.keys() - DatasetBlock.model_fields}
-    if not targets or not isinstance(targets, dict):
+    if not isinstance(targets, dict) or not targets:
         raise InputError("`target` is the name of a metadata column, or a list of such names.")
     targets = {key: of_targets | block for key, block in targets.items()}
     return study | {"datasets": {name: given | {"targets": targets}}}
