@@ -69,6 +69,11 @@ def run_pair(folder, data, target, *, dataset="lakes", rules=None, **parameters)
     return values["results"]
 
 
+def renamed(results, **names):
+    curation = results.settings.curation.model_copy(update=names)
+    return replace(results, settings=results.settings.model_copy(update={"curation": curation}))
+
+
 def stopped_before(results, stage):
     return replace(results, **dict.fromkeys(STAGES[STAGES.index(stage) :]))
 

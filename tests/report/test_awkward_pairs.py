@@ -93,6 +93,6 @@ def test_a_selector_that_keeps_a_taxons_twin_counts_as_keeping_it(numeric):
     counts[:, pair.table.taxa.get_loc(never[0])] = counts[
         :, pair.table.taxa.get_loc(picks.index[0])
     ]
-    pair = changed(pair, table=changed(pair.table, counts=sparse.csr_array(counts)))
+    pair = changed(pair, counts=counts)
     shares = selection_shares(replace(numeric, pair=pair), pd.Series([picks.index[-1], *never]))
     assert shares["f_test"].tolist() == [picks.iloc[-1] / 3, picks.iloc[0] / 3, 0]

@@ -13,7 +13,7 @@ from taxasift.report import Figures, draw_across_pairs, draw_pair
 from taxasift.report.page import writing
 from taxasift.spec.study import Report
 from taxasift.storage.records import load_record, save_record
-from tests.report.studies import publish, stopped_before
+from tests.report.studies import publish, renamed, stopped_before
 
 DATA_FIGURES = {"depth", "rarefaction", "nmds", "folds"}
 
@@ -67,7 +67,7 @@ def test_figures_are_stored_and_give_the_same_files(
 
 
 def test_a_single_pair_has_no_figures_across_pairs(numeric, tmp_path):
-    save_record(draw_across_pairs([numeric], Report()), tmp_path / "none")
+    save_record(draw_across_pairs(Report(), numeric), tmp_path / "none")
     stored = load_record(Figures, tmp_path / "none")
     assert stored.table.empty and {"name", "png"} <= set(stored.table)
 
@@ -96,7 +96,7 @@ def test_any_one_stage_may_be_missing(numeric, stage):
 
 
 def test_pairs_that_have_not_run_are_named(numeric, numeric_figures):
-    absent = replace(stopped_before(numeric, "pair"), target="depth")
+    absent = renamed(stopped_before(numeric, "pair"), name="depth")
     report = publish(numeric, absent, figures=[numeric_figures, draw_pair(absent)])
     assert "No results yet for the current data and settings: lakes.depth." in report.text
     assert report.table("summary")["target"].tolist() == ["ph"]
@@ -104,7 +104,10 @@ def test_pairs_that_have_not_run_are_named(numeric, numeric_figures):
 
 
 def test_only_the_demo_is_called_simulated(numeric, numeric_figures, numeric_report):
-    demo = publish(replace(numeric, checksums={}), figures=[numeric_figures])
+    demo = publish(
+        replace(numeric, settings=numeric.settings.model_copy(update={"is_simulated": True})),
+        figures=[numeric_figures],
+    )
     assert "These data are simulated." in demo.text and "simulated read counts" in demo.text
     assert "simulated" not in numeric_report.text
 

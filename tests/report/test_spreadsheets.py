@@ -19,13 +19,13 @@ def test_tables_of_different_columns_and_types_are_stacked():
         {"n": pd.array([1, None], "Int64"), "y": [0.1, np.nan], "ok": [True, False]}
     )
     second = pd.DataFrame({"y": pd.Categorical(["lake"]), "p": [-0.5]})
-    assert csv_bytes(first, second, first_columns=["y", "z"]) == (
+    assert csv_bytes(pd.DataFrame(columns=["y", "z"]), first, second) == (
         b"y,z,n,ok,p\n0.1,,1,True,\n,,,False,\nlake,,,,-0.5\n"
     )
 
 
 def test_no_table_gives_a_header():
-    assert csv_bytes(first_columns=["a", "b"]) == b"a,b\n"
+    assert csv_bytes(pd.DataFrame(columns=["a", "b"])) == b"a,b\n"
 
 
 @pytest.mark.parametrize("text", ["=1+1", "+a", "-80C", "@SUM(A1)", "\t=1", " =1", "\r=1"])

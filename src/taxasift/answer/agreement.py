@@ -18,7 +18,7 @@ def measure_agreement(
     selections: Selections, workflows: list[Workflow]
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
     """`transform, selector, stability` and `transform, first, second, overlap`."""
-    workflow_of = {workflow.names[:2]: workflow for workflow in workflows}
+    workflow_of = {workflow.selection: workflow for workflow in workflows}
     code: dict[str, int] = {}
     n_available: dict[str, int] = defaultdict(int)
     chosen: dict[Workflow, list[np.ndarray]] = defaultdict(list)
@@ -30,14 +30,14 @@ def measure_agreement(
     stability = []
     for workflow, folds in chosen.items():
         n_features = max(n_available[workflow.transform], len(np.unique(np.concatenate(folds))))
-        stability.append((*workflow.names[:2], nogueira(folds, n_features)))
+        stability.append((*workflow.selection, nogueira(folds, n_features)))
 
     overlaps = []
     for first, second in combinations(chosen, 2):
         is_compared = first.size == second.size or len(chosen) <= _MOST_UNRESTRICTED
         if first.transform == second.transform and is_compared:
             by_fold = np.nan_to_num(list(map(overlap, chosen[first], chosen[second])))
-            overlaps.append((*first.names[:2], second.names[1], by_fold.mean()))
+            overlaps.append((*first.selection, second.names[1], by_fold.mean()))
     return (
         pd.DataFrame(stability, columns=["transform", "selector", "stability"]),
         pd.DataFrame(overlaps, columns=["transform", "first", "second", "overlap"]),

@@ -108,7 +108,7 @@ class FinalModel:
     def _apply(
         self, counts: sparse.csr_array, totals: np.ndarray
     ) -> tuple[np.ndarray, np.ndarray | None]:
-        X = self.fitted.matrices.preparation.apply(counts, totals)
+        X, totals = self.fitted.matrices.preparation.apply(counts, totals)
         return self.fitted.predict(take_columns(X, self.fitted.columns), totals)
 
     def _factors_to_training_scale(self, table: CountTable, totals: np.ndarray) -> np.ndarray:

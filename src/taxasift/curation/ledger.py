@@ -22,11 +22,19 @@ class Ledger:
         Sentences for the report, starting with those from reading.
     checksums : dict
         The SHA-256 of each input file, by name.
+    n_unread : int
+        How many of the last entries never were in the table, such as spare metadata rows.
     """
 
     entries: pd.DataFrame
     notes: list[str]
     checksums: dict[str, str] = field(default_factory=dict)
+    n_unread: int = 0
+
+    @property
+    def dropped(self) -> pd.DataFrame:
+        """The entries that curation removed from the table."""
+        return self.entries.head(len(self.entries) - self.n_unread).query("not kept")
 
 
 class Bookkeeper:
@@ -69,7 +77,7 @@ class Bookkeeper:
             parts.append(pd.DataFrame(self.community.left_out, columns=parts[0].columns))
         entries = pd.concat(parts, ignore_index=True).astype(str)
         entries.insert(2, "kept", entries["reason"] == "")
-        return Ledger(entries, notes, self.community.checksums)
+        return Ledger(entries, notes, self.community.checksums, len(self.community.left_out))
 
 
 def _tally(reasons: np.ndarray) -> str:

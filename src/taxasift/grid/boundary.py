@@ -28,8 +28,13 @@ class Preparation:
     chain: TransformChain
     outputs: np.ndarray
 
-    def apply(self, counts: sparse.csr_array, totals: np.ndarray) -> Matrix:
-        return take_columns(self.chain.transform(counts[:, self.taxa], totals), self.outputs)
+    def apply(self, counts: sparse.csr_array, totals: np.ndarray) -> tuple[Matrix, np.ndarray]:
+        """A matrix for a model, and the totals to give it."""
+        return self.finish(*self.chain.transform_with_totals(counts[:, self.taxa], totals), totals)
+
+    def finish(self, X: Matrix, after: np.ndarray, before: np.ndarray) -> tuple[Matrix, np.ndarray]:
+        """Rarefied reads have new totals. After any other transform, totals are still depths."""
+        return take_columns(X, self.outputs), after if self.chain.gives_counts else before
 
 
 @dataclass(frozen=True)
@@ -76,16 +81,17 @@ def prepare(pair: Pair, split: Split, transform: Recipe) -> Matrices:
         raise ValueError("no taxon varies among the training samples")
     chain = build(transform, split.seed, table.taxonomy.iloc[taxa])
     y, groups = pair.task.encode(pair.y[train]), pair.design.groups_of(train)
-    X = chain.fit_transform(counts[:, taxa], y, table.totals[train], groups)
+    X, after = chain.fit_transform_with_totals(counts[:, taxa], y, table.totals[train], groups)
     preparation = Preparation(taxa, chain, np.flatnonzero(varying_columns(X)))
     if not len(preparation.outputs):
         raise ValueError("the transform left every taxon constant")
-    X = take_columns(X, preparation.outputs)
-    X_test = preparation.apply(table.counts[test], table.totals[test]) if len(test) else X[:0]
+    X, totals = preparation.finish(X, after, table.totals[train])
+    X_test, test_totals = X[:0], totals[:0]
+    if len(test):
+        X_test, test_totals = preparation.apply(table.counts[test], table.totals[test])
 
     names = chain.get_feature_names_out(pair.taxon_names[taxa])[preparation.outputs]
     features = pd.Index(names, dtype=object)
     # pandas builds its look-up table on first use, and not safely from several threads.
     features.get_indexer(features[:1])
-    totals = table.totals[train], table.totals[test]
-    return Matrices(preparation, X, X_test, *totals, features, cpu_seconds() - started)
+    return Matrices(preparation, X, X_test, totals, test_totals, features, cpu_seconds() - started)

@@ -72,7 +72,7 @@ def run_selectors(
             )
             for r in requests[workflow]
         ]
-        place = Selection(*workflow.names[:2], splits[at].repeat, splits[at].fold)
+        place = Selection(*workflow.selection, splits[at].repeat, splits[at].fold)
         return _filled(place, workflows[workflow].selector.use, members) if members else place
 
     return Selections([selection(at, each) for at in range(len(splits)) for each in workflows])

@@ -43,7 +43,7 @@ class Selections:
     each: list[Selection]
 
     def of(self, workflow: Workflow, split: Split) -> Selection:
-        return self._by_place[*workflow.names[:2], split.repeat, split.fold]
+        return self._by_place[*workflow.selection, split.repeat, split.fold]
 
     @cached_property
     def _by_place(self) -> dict[tuple, Selection]:

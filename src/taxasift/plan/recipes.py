@@ -121,7 +121,12 @@ def build(
     return make(**taken | recipe.settings | settings)
 
 
-def count_steps(transform: Recipe) -> Recipe:
-    """The steps of a transform that only pool or drop taxa, which leave counts as counts."""
-    steps = [step for step in transform.steps if getattr(build(step), "keeps_counts", False)]
-    return transform.model_copy(update={"steps": [step for step in steps if step.use != "counts"]})
+def count_steps(transform: Recipe) -> tuple[Recipe, tuple[str, ...]]:
+    """The steps of a transform that leave counts as counts, and the names of the others.
+
+    A model that takes counts makes proportions of them, so `relative` is as good as applied.
+    """
+    steps = [step for step in transform.steps if step.use not in ("counts", "relative")]
+    applied = [step for step in steps if getattr(build(step), "gives_counts", False)]
+    skipped = tuple(step.use for step in steps if step not in applied)
+    return transform.model_copy(update={"steps": applied}), skipped

@@ -21,17 +21,36 @@ ANY = "any"
 
 
 class Workflow(NamedTuple):
-    """Methods by their names in the grid. `size` is the selector's place in a sweep of sizes."""
+    """Methods by their names in the grid.
+
+    `size` is the selector's place in a sweep of sizes. `skipped` names the steps of the transform
+    that the model does not see, since it takes counts.
+    """
 
     transform: str
     selector: str
     size: Size | None = None
     model: str = ANY
+    skipped: tuple[str, ...] = ()
+
+    @property
+    def selection(self) -> tuple[str, str]:
+        """The names under which its taxa are selected."""
+        return self.transform, self.selector + f"@{self.size}" * bool(self.size)
 
     @property
     def names(self) -> tuple[str, str, str]:
         """As tables show it, under the headings WORKFLOW."""
-        return self.transform, self.selector + f"@{self.size}" * bool(self.size), self.model
+        (transform, selector), skipped = self.selection, " and ".join(self.skipped)
+        if skipped and self.selector != KEEP_ALL:
+            transform += (
+                " (selector only)"
+                if skipped == transform
+                else f" ({skipped} for the selector only)"
+            )
+        elif skipped:
+            transform = "counts" if skipped == transform else f"{transform} (without {skipped})"
+        return transform, selector, self.model
 
 
 @dataclass(frozen=True)
@@ -43,12 +62,12 @@ class Recipes:
     model: Any = None
 
     def for_model(self, features: list[str] | None) -> tuple[Recipe, Recipe, list[str] | None]:
-        """What a model's fit depends on. One that takes counts sees only the pooling steps."""
+        """What a model's fit depends on. One that takes counts sees only the `count_steps`."""
         return self._model_input, self.model, features and sorted(features)
 
     @cached_property
     def _model_input(self) -> Recipe:
-        return count_steps(self.transform) if self.model.takes_counts else self.transform
+        return count_steps(self.transform)[0] if self.model.takes_counts else self.transform
 
 
 def runnable_selectors(
@@ -83,7 +102,12 @@ def runnable_workflows(
     _check_class_weights(pair, selection.selectors[task] | modelling.models[task])
     models = {name: build(recipe) for name, recipe in modelling.models[task].items()}
     workflows = {}
-    first_with_counts: dict[tuple, str] = {}
+    # Transforms that give a model the same counts stand for each other, those applied whole first.
+    counted = {name: count_steps(each) for name, each in selection.transforms[task].items()}
+    run_under: dict[tuple, str] = {}
+    for workflow in sorted(selectors, key=lambda each: bool(counted[each.transform][1])):
+        if not build(selectors[workflow].transform).reduces:
+            run_under.setdefault(_counts_key(workflow, counted), workflow.transform)
     for workflow, recipes in selectors.items():
         chain = build(recipes.transform)
         for name, recipe in modelling.models[task].items():
@@ -95,20 +119,15 @@ def runnable_workflows(
                 reason = _needs_positive(model, chain, name)
             elif chain.reduces:
                 reason = f"{name} needs taxa, not components"
-            else:
-                key = (
-                    digest(count_steps(recipes.transform)),
-                    workflow.selector,
-                    workflow.size,
-                    name,
-                )
-                first = first_with_counts.setdefault(key, workflow.transform)
-                if first != workflow.transform:
-                    reason = f"{name} makes its own views of the counts, and ran under {first}"
+            elif (other := run_under[_counts_key(workflow, counted)]) != workflow.transform:
+                reason = f"{name} makes its own views of the counts, and ran under {other}"
             if reason:
                 left_out.append((workflow.transform, ANY, name, reason))
             else:
-                workflows[workflow._replace(model=name)] = replace(recipes, model=recipe)
+                skipped = counted[workflow.transform][1] * recipe.takes_counts
+                workflows[workflow._replace(model=name, skipped=skipped)] = replace(
+                    recipes, model=recipe
+                )
 
     table = pd.DataFrame(dict.fromkeys(left_out).keys(), columns=[*WORKFLOW, "reason"], dtype=str)
     if not workflows:
@@ -117,6 +136,10 @@ def runnable_workflows(
             f"{pair.name}: no workflow of the grid can run ({reasons}). Change `grid`."
         )
     return workflows, table
+
+
+def _counts_key(workflow: Workflow, counted: dict[str, tuple[Recipe, Any]]) -> tuple:
+    return digest(counted[workflow.transform][0]), workflow.selector, workflow.size
 
 
 def check_grid(pair: Pair, selection: SelectionPlan, modelling: ModelPlan) -> None:

@@ -72,10 +72,13 @@ def _show_answer(answer: Answer) -> None:
         say(f"No recommendation: {verdict.objection}.", "bold yellow")
         return
     say(f"Recommended: {' / '.join(verdict.best)}", "bold green")
+    by_rank = answer.taxa.groupby("rank", sort=False)["confirmed"].sum()
+    pooled = [f"{number} at {rank} level" for rank, number in by_rank.items() if rank]
+    confirmed = ", and ".join([f"{by_rank.get('', 0)} taxa confirmed", *pooled])
     interval = f" (95% interval {verdict.low:.2f} to {verdict.high:.2f})" * (verdict.low <= 1)
     say(
         f"Expect {metric} {verdict.estimate:.2f}{interval} on new samples; "
-        f"p = {verdict.p_value:.3g}; {answer.taxa['confirmed'].sum()} taxa confirmed."
+        f"p = {verdict.p_value:.3g}; {confirmed}."
     )
     if answer.standing == UNCERTAIN:
         say("How well it predicts is uncertain: the interval does not rule out chance.", "yellow")

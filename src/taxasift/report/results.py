@@ -1,6 +1,7 @@
 """Everything that the report says about one pair."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import pandas as pd
@@ -11,9 +12,8 @@ from taxasift.data.pair import Pair
 from taxasift.grid.optimism import Optimism
 from taxasift.grid.selections import Selections
 from taxasift.grid.trials import Trials
-from taxasift.plan.recipes import Recipe
 from taxasift.plan.study import PairSettings
-from taxasift.plan.workflows import ANY, Workflow
+from taxasift.plan.workflows import Recipes, Workflow, runnable_workflows
 from taxasift.validation.schemes import Splits
 
 
@@ -55,20 +55,15 @@ class PairResults:
         reason = self.answer.leaderboard["status"].mode()[0]
         return f"{self.name}: no workflow ran in every fold ({reason})."
 
-    def recipes(self, kind: str) -> dict[str, Recipe]:
-        """The pair's transforms, selectors or models, by name."""
+    @cached_property
+    def workflows(self) -> dict[Workflow, Recipes]:
         assert self.pair is not None
-        plan = self.settings.modelling if kind == "models" else self.settings.selection
-        return getattr(plan, kind)[self.pair.task.name]
+        return runnable_workflows(self.pair, self.settings.selection, self.settings.modelling)[0]
 
     def with_sizes(self, table: pd.DataFrame) -> pd.DataFrame:
         """Add each selector's `method`, and its `size` in a sweep or else ""."""
-        assert self.pair is not None
-        swept = [
-            Workflow(ANY, *each) for each in self.settings.selection.sweep(self.pair.task.name)
-        ]
-        methods = pd.Series({each.names[1]: each.selector for each in swept})
-        sizes = pd.Series({each.names[1]: each.size or "" for each in swept}, dtype=object)
+        methods = pd.Series({each.names[1]: each.selector for each in self.workflows})
+        sizes = pd.Series({each.names[1]: each.size or "" for each in self.workflows}, dtype=object)
         return table.assign(
             method=table["selector"].map(methods), size=table["selector"].map(sizes)
         )

@@ -26,7 +26,7 @@ def with_spread(results: PairResults) -> pd.DataFrame:
 
 def ensemble_names(results: PairResults) -> list[str]:
     """The grid's ensembles, those that keep the most taxa first."""
-    rules = {name: recipe.use for name, recipe in results.recipes("selectors").items()}
+    rules = {each.selector: recipes.selector.use for each, recipes in results.workflows.items()}
     return [name for wanted in ENSEMBLES for name, rule in rules.items() if rule == wanted]
 
 

@@ -80,7 +80,7 @@ def _stacked(by_pair: dict[tuple[str, str], pd.DataFrame], first: list[str]) -> 
 def _tables(results: PairResults) -> Iterator[tuple[str, pd.DataFrame]]:
     if (pair := results.pair) is not None and results.ledger is not None:
         entries = results.ledger.entries
-        dropped = entries.loc[~entries["kept"], "kind"]
+        dropped = results.ledger.dropped["kind"]
         reads = pair.table.totals.sum()
         row = {
             "samples": len(pair.y),

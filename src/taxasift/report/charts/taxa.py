@@ -33,7 +33,8 @@ def taxa_charts(results: PairResults) -> Iterator[Chart]:
 def selection_shares(results: PairResults, taxa: pd.Series) -> pd.DataFrame:
     """Taxa x selectors: the share of a selector's fits that kept the taxon or an identical one."""
     pair, selections = results.pair, results.selections
-    assert pair is not None and selections is not None
+    if pair is None or selections is None:
+        return pd.DataFrame(index=taxa)
     picks = selections.features
     names = picks["feature"].astype("category").cat
     picked = pair.table.taxa.get_indexer(names.categories)[names.codes]

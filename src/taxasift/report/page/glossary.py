@@ -62,14 +62,19 @@ WORDS = {
 def describe_best(results: PairResults) -> str:
     """As in "a random forest on relative abundances, with 100 taxa chosen by mRMR"."""
     assert results.answer is not None
-    best = results.with_sizes(results.answer.leaderboard.head(1)).iloc[0]
-    named = zip(WORDS, best[["transform", "method", "model"]], strict=True)
-    transform, selector, model = (results.recipes(kind)[name] for kind, name in named)
-    seen = "its own views of the counts" if model.takes_counts else in_words(transform)
-    if selector.use == KEEP_ALL:
-        return f"{in_words(model)} on {seen}, with no selection"
-    size = count(round(best["n_features"]), "taxon", "taxa")
-    return f"{in_words(model)} on {seen}, with {size} chosen by {in_words(selector)}"
+    best = tuple(results.answer.verdict.best)
+    workflow, recipes = next(item for item in results.workflows.items() if item[0].names == best)
+    seen, model, _ = recipes.for_model(None)
+    table = in_words(seen)
+    if model.takes_counts:
+        table = f"its own views of the {table if seen.steps else 'counts'}"
+    if recipes.selector.use == KEEP_ALL:
+        return f"{in_words(model)} on {table}, with no selection"
+    size = count(round(results.answer.leaderboard["n_features"].iloc[0]), "taxon", "taxa")
+    source = f" from {in_words(recipes.transform)}" * bool(workflow.skipped)
+    return (
+        f"{in_words(model)} on {table}, with {size} chosen by {in_words(recipes.selector)}{source}"
+    )
 
 
 def in_words(recipe: Recipe) -> str:
@@ -93,7 +98,7 @@ def _in_full(recipe: Recipe) -> str:
     """A method with its members, its size and every setting that was given."""
     words, details, steps = in_words(recipe), [], recipe.steps
     if recipe.use == CHAIN:
-        words = " then ".join(map(_in_full, steps))
+        words = " then ".join(map(_in_full, steps)) or WORDS["transforms"]["counts"]
     elif steps and all(member.size == "auto" for member in steps):
         unsized = listed_in_full([member.sized(None) for member in steps])
         details.append(f"from {unsized}, each sized on inner folds")

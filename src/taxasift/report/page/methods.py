@@ -7,12 +7,13 @@ from importlib.metadata import version
 
 from taxasift import __version__
 from taxasift.data.pair import Pair
-from taxasift.plan.workflows import WORKFLOW
+from taxasift.plan.recipes import KEEP_ALL
 from taxasift.report.page.glossary import listed_in_full
 from taxasift.report.page.methods_statistics import statistics_sentences
 from taxasift.report.results import PairResults
 from taxasift.report.wording import count, listing
 from taxasift.spec.targets import GroupPattern
+from taxasift.storage.digests import digest
 
 _LIBRARIES = ("kedro", "numpy", "scipy", "pandas", "scikit-learn", "numba", "statsmodels")
 
@@ -57,7 +58,7 @@ def _data(results: PairResults, pair: Pair) -> Iterator[str]:
         f"{count(n_taxa, 'taxon', 'taxa')} in {count(n_samples, 'sample')}."
     )
     if results.ledger is not None:
-        dropped = results.ledger.entries.query("not kept").value_counts(["kind", "reason"])
+        dropped = results.ledger.dropped.value_counts(["kind", "reason"])
         losses = [
             f"{count(n, kind, 'taxa' if kind == 'taxon' else '')} ({reason})"
             for (kind, reason), n in dropped.sort_index().items()
@@ -68,22 +69,33 @@ def _data(results: PairResults, pair: Pair) -> Iterator[str]:
 
 def _grid(results: PairResults) -> Iterator[str]:
     assert results.trials is not None and results.splits is not None and results.pair is not None
-    ran = results.with_sizes(results.trials.scores.drop_duplicates(WORKFLOW))
+    ran = results.workflows
     yield f"We evaluated {count(len(ran), 'workflow')} of transform, selector and model."
-    for part in WORKFLOW:
-        named = results.recipes(f"{part}s")
-        # A swept selector is named once, and its sizes follow.
-        is_swept = ran["size"].ne("") & (part == "selector")
-        names = dict(zip(ran["method" if part == "selector" else part], is_swept, strict=True))
-        methods = [
-            named[name].sized(None) if swept else named[name] for name, swept in names.items()
-        ]
+    by_part = {
+        # A transform that neither a selector nor a model saw is not named.
+        "transform": [
+            recipes.for_model(None)[0]
+            if each.skipped and recipes.selector.use == KEEP_ALL
+            else recipes.transform
+            for each, recipes in ran.items()
+        ],
+        "selector": [
+            recipes.selector.sized(None) if each.size else recipes.selector
+            for each, recipes in ran.items()
+        ],
+        "model": [recipes.model for recipes in ran.values()],
+    }
+    for part, recipes in by_part.items():
+        methods = list({digest(recipe): recipe for recipe in recipes}.values())
         subject = f"The {part}s were" if len(methods) > 1 else f"The {part} was"
         yield f"{subject} {listed_in_full(methods)}."
-        if part == "selector" and (sizes := [size for size in ran["size"].unique() if size]):
+        if part == "selector" and (sizes := dict.fromkeys(each.size for each in ran if each.size)):
             yield f"Each ranking was cut at {listing(sizes)} taxa."
-    if any(results.recipes("models")[name].takes_counts for name in ran["model"].unique()):
-        yield "Kernel ridges and blends take the counts untransformed and make their own views."
+    if any(model.takes_counts for model in by_part["model"]):
+        yield (
+            "Kernel ridges and blends made their own views of the counts, after any step that "
+            "pooled, filtered or rarefied them and no other."
+        )
     group = results.settings.curation.target.group
     grouping = " Samples were treated as independent." * (results.pair.design.times is None)
     if results.pair.design.groups is not None:

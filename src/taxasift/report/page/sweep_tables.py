@@ -34,7 +34,8 @@ def sweep_tables(results: PairResults) -> Iterator[Table]:
         caption += f" Taxa are a mean over folds; {KEEP_ALL} keeps them all."
         yield Table("The ensembles", caption, ["Workflow", "Taxa", capital(metric)], rows)
         if results.selections is not None and len(votes := sweeps.member_votes(results)):
-            n_members = len(results.recipes("selectors")[votes.index.name].steps)
+            selectors = {each.selector: r.selector for each, r in results.workflows.items()}
+            n_members = len(selectors[votes.index.name].steps)
             yield _votes_table(votes, n_members)
             yield _consensus_table(results.pair, votes, n_members)
 
