@@ -1,5 +1,6 @@
 """Everything that could tie samples together: columns, parts of IDs, and near-copies."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal
@@ -8,8 +9,9 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
+from sklearn.metrics.pairwise import cosine_distances
 
-from taxasift.curation.values import as_labels, numeric_share, without_missing
+from taxasift.curation.values import as_labels, without_missing
 from taxasift.io.identifiers import parts_of_ids
 
 _GAP, _FIELD = "[-_. :]", "[^-_. :]"
@@ -34,9 +36,13 @@ _STEMS = (
 # Respelling takes time for each distinct value, so longer lists are taken as they are written.
 _MOST_RESPELT = 2000
 
-# Near-copies lie within this share of the squared distance to the nearest other sample.
+# Near-copies lie within this share of the distance to the nearest other sample.
 _NEAR = 0.6
-_MOST_NEAR_COPIES = 12
+# A smaller gap will do if most samples have one that is wider than the spread of the next few
+# distances. Along a gradient, however steep, few do.
+_NEAR_ENOUGH, _NEXT_FEW = 0.9, 5
+_MOST_NEAR_COPIES = 30
+_FEWEST_SETS = 5
 _BLOCK = 2500
 
 
@@ -54,7 +60,10 @@ class Candidate:
 
 
 def named_candidates(metadata: pd.DataFrame, target: str) -> Iterator[Candidate]:
-    """The likeliest names first: labels, then numbers, the target's own ties, and stems of IDs."""
+    """Columns, the target's own ties, then stems of IDs, each unless it repeats an earlier one.
+
+    Labels come before numbers, which may only be a reading taken once at each site.
+    """
     seen = set()
     for candidate in _all_named(metadata, target):
         key = hash(candidate.levels.tobytes())
@@ -64,12 +73,15 @@ def named_candidates(metadata: pd.DataFrame, target: str) -> Iterator[Candidate]
 
 
 def _all_named(metadata: pd.DataFrame, target: str) -> Iterator[Candidate]:
-    def rank(name: str) -> tuple[bool, float, str]:
-        first = without_missing(metadata[name].iloc[:20].astype(object))
-        return name == target, numeric_share(first) + first.str.contains(r"\.\d").mean(), name
+    def rank(name: str) -> tuple[bool, bool, bool, str]:
+        first = metadata[name].iloc[:20].tolist()
+        has_fractions = any(re.fullmatch(r"-?\d*[.,]\d*[1-9]\d*", value) for value in first)
+        return name == target, has_fractions, any(value[:1].isdigit() for value in first), name
 
     for name in sorted(metadata.columns, key=rank):
-        yield _candidate("target" if name == target else "column", name, metadata[name])
+        codes, distinct = pd.factorize(metadata[name])
+        if 1 < len(distinct) < len(codes):
+            yield _candidate("target" if name == target else "column", name, codes, distinct)
     ids = metadata.index.tolist()
     for pattern in _STEMS:
         if all(stems := parts_of_ids(ids, pattern)):
@@ -77,8 +89,9 @@ def _all_named(metadata: pd.DataFrame, target: str) -> Iterator[Candidate]:
             yield Candidate("pattern", pattern, levels, np.zeros(len(ids), dtype=bool))
 
 
-def _candidate(kind: Literal["column", "target"], name: str, values: pd.Series) -> Candidate:
-    codes, distinct = pd.factorize(values)
+def _candidate(
+    kind: Literal["column", "target"], name: str, codes: np.ndarray, distinct: pd.Index
+) -> Candidate:
     commonest = np.argsort(-np.bincount(codes), kind="stable")
     checked = commonest if len(distinct) <= _MOST_RESPELT else commonest[:20]
     labels = as_labels(without_missing(pd.Series(distinct[checked], dtype=object))).to_numpy()
@@ -102,17 +115,29 @@ def near_copies(profiles: np.ndarray) -> Candidate:
 
 def _isolated_sets(profiles: np.ndarray) -> np.ndarray:
     n_samples = len(profiles)
-    most = min(_MOST_NEAR_COPIES, n_samples // 6)
-    if most < 2:
+    n_gaps = min(_MOST_NEAR_COPIES, n_samples // _FEWEST_SETS) - 1
+    if n_gaps < 1:
         return np.arange(n_samples)
-    lengths = np.square(profiles).sum(axis=1)
-    distances = np.maximum(lengths + lengths[:, None] - 2 * profiles @ profiles.T, 0)
+    n_nearest = n_gaps + 1 + _NEXT_FEW
+    distances = cosine_distances(profiles)
     np.fill_diagonal(distances, np.inf)
-    nearest = np.argpartition(distances, most, axis=1)[:, :most]
+    nearest = np.argpartition(distances, n_nearest, axis=1)[:, :n_nearest]
     nearest = np.take_along_axis(nearest, np.take_along_axis(distances, nearest, 1).argsort(), 1)
     ranked = np.take_along_axis(distances, nearest, 1)
-    is_gap = ranked[:, :-1] < _NEAR * ranked[:, 1:]
-    # The neighbours before a sample's last gap, if it is among theirs too.
+    inner, outer, further = ranked[:, :n_gaps], ranked[:, 1 : n_gaps + 1], ranked[:, -n_gaps:]
+
+    is_wide = inner < _NEAR * outer
+    is_sharp = (inner < _NEAR_ENOUGH * outer) & (inner * further < outer**2)
+    sets = _linked(is_wide | is_sharp, nearest)
+    if (np.bincount(sets)[sets] > 1).mean() < 0.5:
+        sets = _linked(is_wide, nearest)
+    return sets if (np.bincount(sets) > 1).sum() >= _FEWEST_SETS else np.arange(n_samples)
+
+
+def _linked(is_gap: np.ndarray, nearest: np.ndarray) -> np.ndarray:
+    """Link a sample to the neighbours before its last gap, if it comes before theirs too."""
     rows, places = np.nonzero(np.logical_or.accumulate(is_gap[:, ::-1], axis=1)[:, ::-1])
-    links = sparse.csr_array((np.ones(len(rows)), (rows, nearest[rows, places])), distances.shape)
+    links = sparse.csr_array(
+        (np.ones(len(rows)), (rows, nearest[rows, places])), (len(nearest),) * 2
+    )
     return connected_components(links.multiply(links.T), directed=False)[1]

@@ -5,6 +5,8 @@ from itertools import chain
 
 import numpy as np
 import pandas as pd
+from scipy import sparse
+from scipy.sparse.csgraph import connected_components
 
 from taxasift.curation.dependence import wording
 from taxasift.curation.dependence.candidates import Candidate, named_candidates, near_copies
@@ -16,9 +18,15 @@ from taxasift.curation.dependence.orders import (
     is_a_period,
     order_of_ids,
     strongest_drift,
+    suffices,
 )
-from taxasift.curation.dependence.samples import Samples, covariate_terms, numbered
-from taxasift.curation.dependence.units import Unit, effective_levels, find_units
+from taxasift.curation.dependence.samples import (
+    Samples,
+    covariate_terms,
+    effective_levels,
+    numbered,
+)
+from taxasift.curation.dependence.units import Unit, find_units
 from taxasift.curation.ledger import Bookkeeper
 from taxasift.curation.values import as_labels, metadata_column, without_missing
 from taxasift.data.design import Design
@@ -56,22 +64,24 @@ class _Check:
             units, shaping = self._units()
 
         orders = self._orders()
-        series = self._series(orders)
-        drift = strongest_drift(self.samples, orders, series)
-        order = orders[0] if self.design.times is not None else drift and drift.order
-        units = [unit for unit in units if unit.inflates]
-        if order:
+        drift = strongest_drift(self.samples, orders, self._series)
+        if order := orders[0] if self.design.times is not None else drift and drift.order:
             units = [
                 unit
                 for unit in units
-                if not is_a_period(self.samples, unit.candidate.levels, order, series)
+                if not is_a_period(self.samples, unit.candidate.levels, order, self._series)
             ]
-        if units:
-            unit = _likeliest(units)
-            self._deal_with(unit.candidate, wording.evidence(unit, self.ids))
-            drift = strongest_drift(self.samples, orders, self._series(orders))
-        elif self.design.groups is None and not self.design.is_forward:
-            drift = self._drift_in_sites(orders, shaping, drift)
+        if inflating := [unit for unit in units if self._matters(unit)]:
+            unit = _likeliest(inflating)
+            self._deal_with(
+                _named(unit.candidate, shaping), wording.evidence(unit, inflating, self.ids)
+            )
+            drift = strongest_drift(self.samples, orders, self._series)
+        else:
+            if self.design.groups is None and not self.design.is_forward:
+                drift = self._drift_in_sites(orders, shaping, drift)
+            if costly := [unit for unit in units if unit.is_recognised]:
+                self.book.notes.append(wording.evidence(_likeliest(costly), [], self.ids))
         if drift and self.design.times is None:
             self._adopt(drift)
 
@@ -79,17 +89,25 @@ class _Check:
         named = named_candidates(self.metadata, self.column)
         return find_units(self.samples, chain(named, [self.near_copies]))
 
+    def _matters(self, unit: Unit) -> bool:
+        """Near-copies may be one habitat. Keeping them whole costs nothing, but a doubt does."""
+        if unit.candidate.kind == "near-copies" and self.target.group is not None:
+            return unit.inflates and unit.survival.lost >= unit.survival.score / 4
+        return unit.inflates
+
     def _orders(self) -> list[Order]:
         if self.design.times is not None:
             return [Order(self.target.time or "time", self.design.times, is_clock=True)]
-        return list(find_orders(self.metadata.drop(columns=self.column))) or order_of_ids(self.ids)
+        others = self.metadata.drop(columns=self.column)
+        if self.design.groups is not None and isinstance(self.target.group, str):
+            group = metadata_column(self.book.community, self.target.group).name
+            others = others.drop(columns=group, errors="ignore")
+        return list(find_orders(others)) or order_of_ids(self.ids)
 
-    def _series(self, orders: list[Order]) -> np.ndarray:
-        """The groups, if they were followed through time. Otherwise all samples are one series."""
+    @property
+    def _series(self) -> np.ndarray:
         groups = self.design.groups if self.design.suspected is None else self.design.suspected
-        if groups is not None and len(self.ids) >= 2 * len(np.unique(groups)):
-            return numbered(groups)
-        return np.zeros(len(self.ids), dtype=int)
+        return np.zeros(len(self.ids), dtype=int) if groups is None else numbered(groups)
 
     def _drift_in_sites(
         self, orders: list[Order], shaping: list[Candidate], overall: Drift | None
@@ -101,7 +119,7 @@ class _Check:
             if (
                 drift
                 and drift.order.name
-                and not (overall and overall.target >= 0.7 * drift.target)
+                and not (overall and suffices(overall, drift, self.samples))
                 and not is_a_period(self.samples, site.levels, drift.order, 0 * site.levels)
             ):
                 subject = wording.who(site, self.ids)
@@ -132,8 +150,8 @@ class _Check:
 
     def _deal_with(self, candidate: Candidate, evidence: str) -> None:
         remedy = wording.remedy(candidate, self.samples, list(self.design.covariates))
-        labels = np.array(self.ids[np.unique(candidate.levels, return_index=True)[1]], dtype=str)
-        labels = labels[candidate.levels]
+        firsts = np.unique(levels := self._with_groups(candidate.levels), return_index=True)[1]
+        labels = np.array(self.ids[firsts], dtype=str)[levels]
         if self.target.group is not None:
             doubts = [*self.design.doubts, f"{evidence} {remedy}"]
             self.design = replace(self.design, suspected=labels, doubts=doubts)
@@ -145,6 +163,13 @@ class _Check:
                 f"{evidence} {remedy} With `group: none` the run goes on, but its answer carries "
                 "this doubt."
             )
+
+    def _with_groups(self, levels: np.ndarray) -> np.ndarray:
+        """Join the levels that share a declared group, unless hardly more than one is left."""
+        members = sparse.csr_array((np.ones(len(levels)), (levels, self.samples.groups)))
+        links = sparse.block_array([[None, members], [members.T, None]])
+        joined = numbered(connected_components(links)[1][levels])
+        return joined if effective_levels(joined) >= 1.5 else levels
 
     def _adopt(self, drift: Drift) -> None:
         order, said = drift.order, wording.drifting(drift)
@@ -162,10 +187,22 @@ class _Check:
 def _likeliest(units: list[Unit]) -> Unit:
     """Of those that cost about as much as any, the plainest with about the closest ties."""
     most = max(unit.survival.lost for unit in units)
+    named = [unit for unit in units if unit.candidate.kind != "near-copies"]
+    units = [unit for unit in named if unit.survival.lost >= most / 2] or units
+    most = max(unit.survival.lost for unit in units)
     units = [unit for unit in units if unit.survival.lost >= 0.75 * most]
-    units = [unit for unit in units if unit.candidate.kind != "near-copies"] or units
     closest = max(unit.resemblance for unit in units)
     units = [unit for unit in units if unit.resemblance >= 0.6 * closest]
     units = [unit for unit in units if unit.candidate.kind == "column"] or units
     closest = max(unit.resemblance for unit in units)
     return next(unit for unit in units if unit.resemblance >= 0.9 * closest)
+
+
+def _named(found: Candidate, shaping: list[Candidate]) -> Candidate:
+    """A column that holds the levels of a stem whole, and is not much coarser; or else `found`."""
+    n_levels = found.levels.max() + 1
+    for each in shaping if found.kind == "pattern" else []:
+        is_near = each.kind == "column" and each.levels.max() + 1 >= max(5, n_levels / 2)
+        if is_near and numbered(found.levels, each.levels).max() + 1 == n_levels:
+            return each
+    return found

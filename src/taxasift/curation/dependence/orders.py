@@ -12,6 +12,7 @@ from taxasift.curation.dependence.resemblance import along_series
 from taxasift.curation.dependence.samples import (
     Samples,
     beyond,
+    centred_within,
     level_means,
     numbered,
     powers_of_ranks,
@@ -24,6 +25,7 @@ from taxasift.errors import InputError
 
 _MOST_ROWS = 3000
 _FEWEST_TIMES = 4
+_FEWEST_VISITS = 2.5
 _MOST_UNDATED = 0.2
 _COUNTED = re.compile(r"[^\W\d_]*[\s_]*-?\d+(\.0+)?")
 _LEAST_DRIFT = 0.1
@@ -102,39 +104,56 @@ def strongest_drift(samples: Samples, orders: list[Order], series: np.ndarray) -
 
 
 def _drift(samples: Samples, order: Order, series: np.ndarray, n_orders: int) -> Drift | None:
-    rows = _in_order(order, series)[:_MOST_ROWS]
-    cells = numbered(series[rows], order.times[rows])
+    series, times = _followed(series, order.times)
+    rows = _in_order(series, times)
+    cells = numbered(series[rows], times[rows])
+    # Series side by side share their times, which running numbers and accessions do not.
+    if series.any() and not order.is_clock and len(np.unique(times[rows])) > len(rows) / 2:
+        return None
     firsts = rows[np.unique(cells, return_index=True)[1]]
     target = along_series(level_means(samples.outcome[rows], cells), series[firsts])
     if target.p_value > _TARGET_LEVEL:
         return None
     pooled = samples.take(rows).pooled(cells)
-    # Other numbers may measure a gradient such as age, which a smooth curve takes away.
-    trend = powers_of_ranks(order.times[firsts], 0 if order.is_clock else 3)
-    explained = span_of(pooled.covariate_terms, pooled.target_terms, trend)
-    community = along_series(beyond(pooled.profiles, explained), series[firsts])
+    terms = pooled.covariate_terms, pooled.target_terms
+    community = along_series(beyond(pooled.profiles, span_of(*terms)), series[firsts])
     if (
         community.p_value > FALSE_ALARMS / n_orders
         or community.correlation < _LEAST_DRIFT * (1 if order.is_clock else 2)
         or community.correlation * target.correlation < _LEAST_PRODUCT
     ):
         return None
+    if not order.is_clock:
+        # Other numbers may measure a gradient such as age, which a smooth curve takes away.
+        smooth = span_of(*terms, powers_of_ranks(times[firsts], 3))
+        rough = along_series(beyond(pooled.profiles, smooth), series[firsts])
+        if rough.correlation < max(_LEAST_DRIFT, community.correlation / 3):
+            return None
     return Drift(order, community.correlation, target.correlation)
 
 
-def _in_order(order: Order, series: np.ndarray) -> np.ndarray:
-    rows = np.lexsort((order.times, series))
-    return rows[~np.isnan(order.times[rows])]
+def _followed(series: np.ndarray, times: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Groups that were not followed through time become the points of one series."""
+    n_visits = numbered(series, np.nan_to_num(times)).max() + 1
+    if not series.any() or n_visits >= _FEWEST_VISITS * (series.max() + 1):
+        return series, times
+    return np.zeros_like(series), pd.Series(times).groupby(series).transform("min").to_numpy()
+
+
+def _in_order(series: np.ndarray, times: np.ndarray) -> np.ndarray:
+    rows = np.lexsort((times, series))
+    return rows[~np.isnan(times[rows])][:_MOST_ROWS]
 
 
 def is_a_period(samples: Samples, levels: np.ndarray, order: Order, series: np.ndarray) -> bool:
     """Whether levels are stretches of time, like months, across whose ends the drift runs on."""
-    rows = _in_order(order, series)[:_MOST_ROWS]
+    series, times = _followed(series, order.times)
+    rows = _in_order(series, times)
     levels = numbered(levels[rows])
-    if numbered(order.times[rows], levels).max() == levels.max():
+    if numbered(times[rows], levels).max() == levels.max():
         # Each level has one time, so the times say all that it does.
-        return bool(levels.max() == numbered(order.times[rows]).max())
-    cells = numbered(series[rows], order.times[rows])
+        return bool(levels.max() == numbered(times[rows]).max())
+    cells = numbered(series[rows], times[rows])
     if numbered(cells, levels).max() > 1.1 * cells.max():
         return False
     firsts = np.unique(cells, return_index=True)[1]
@@ -143,9 +162,21 @@ def is_a_period(samples: Samples, levels: np.ndarray, order: Order, series: np.n
     likeness = (profiles[1:] * profiles[:-1]).sum(axis=1)
     follows = np.diff(series[rows][firsts]) == 0
     crosses = np.diff(levels[firsts]) != 0
-    if not (follows & crosses).any() or not (follows & ~crosses).any():
+    if not (follows & ~crosses).any():
+        # A round of visits to all sites is one stretch of time, and a batch is not.
+        by_time = levels[np.lexsort((levels, times[rows]))]
+        return bool(np.count_nonzero(np.diff(by_time)) <= 1.2 * levels.max())
+    if not (follows & crosses).any():
         return False
     return bool(likeness[follows & crosses].mean() >= 0.7 * likeness[follows & ~crosses].mean())
+
+
+def suffices(overall: Drift, in_sites: Drift, samples: Samples) -> bool:
+    """Whether the target is one series that all sites share, as the weather is."""
+    moments = numbered(np.nan_to_num(overall.order.times))
+    between_sites = np.square(centred_within(samples.outcome, moments)).mean(axis=0).sum()
+    is_shared = between_sites <= samples.outcome.var(axis=0).sum() / 4
+    return bool(is_shared and overall.target >= 0.7 * in_sites.target)
 
 
 def completed(times: np.ndarray) -> np.ndarray:

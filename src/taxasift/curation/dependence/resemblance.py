@@ -30,7 +30,7 @@ def within_levels(values: np.ndarray, levels: np.ndarray, span: np.ndarray) -> R
     between_df = len(sizes) - sizes @ np.square(level_means(span, levels)).sum(axis=1)
     within_df = len(levels) - span.shape[1] - between_df
     total = np.square(residuals).sum()
-    if between_df < 0.5 or within_df < 1 or total < 1e-9 * len(levels):
+    if between_df < 0.15 or within_df < 1 or total < 1e-9 * len(levels):
         return Resemblance()
     between = sizes @ np.square(level_means(residuals, levels)).sum(axis=1)
     within = max(total - between, 1e-12 * total) / within_df

@@ -119,6 +119,11 @@ def numbered(*labels: np.ndarray) -> np.ndarray:
     return numbered(codes * len(codes) + numbered(*labels[1:]))
 
 
+def effective_levels(levels: np.ndarray) -> float:
+    """The number of levels, counted as if all were of one size."""
+    return float(len(levels) ** 2 / np.square(np.bincount(levels)).sum())
+
+
 def level_means(values: np.ndarray, levels: np.ndarray) -> np.ndarray:
     """The mean of the rows of each level, for levels that are numbered from 0."""
     weights = 1 / np.bincount(levels)[levels]

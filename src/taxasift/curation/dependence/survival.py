@@ -3,11 +3,12 @@
 from typing import NamedTuple
 
 import numpy as np
-from scipy.spatial.distance import pdist, squareform
+from sklearn.metrics.pairwise import euclidean_distances
 
-from taxasift.curation.dependence.samples import Samples, level_means, numbered
+from taxasift.curation.dependence.samples import Samples, effective_levels, level_means, numbered
 from taxasift.matrices.kernels import rbf_kernel, typical_distance
 
+MANY_LEVELS = 12
 _FOLDS = 5
 # Against a kernel whose diagonal is 1. The constant serves as an intercept.
 _PENALTY, _CONSTANT = 0.3, 10.0
@@ -32,7 +33,7 @@ class FoldedRidge:
 
     def __init__(self, samples: Samples) -> None:
         self.samples = samples
-        distances = squareform(pdist(samples.profiles, "sqeuclidean"))
+        distances = euclidean_distances(samples.profiles.astype(float), squared=True)
         kernel = rbf_kernel(distances, typical_distance(distances)) + _CONSTANT
         groups = numbered(samples.groups)
         fold_of = np.random.default_rng(0).permutation(groups.max() + 1)[groups] % _FOLDS
@@ -58,7 +59,7 @@ class FoldedRidge:
                     together[0, test[asked]] += hat[np.ix_(asked, out)] @ change
                     together[1, test[asked]] = outcome[test[asked]] - known[~out].mean(axis=0)
 
-        rows = ~holds_a_class(self.samples, levels)[levels]
+        rows = class_shares(self.samples, levels)[levels] <= _WHOLE_CLASS
         total = np.square(apart[1, rows]).sum()
         if not total:
             return Survival()
@@ -68,15 +69,17 @@ class FoldedRidge:
             np.bincount(kept) @ np.square(level_means(errors[rows], kept)).sum(axis=1)
             for errors in (*apart, *together)
         )
-        surviving = mean * max(1 - new_ridge / max(new_mean, 1e-12), 0)
+        # A ridge can be far off on one of a few levels, which says nothing about the others.
+        least = -0.25 if effective_levels(kept) >= MANY_LEVELS else 0
+        surviving = mean * max(1 - new_ridge / max(new_mean, 1e-12), least)
         score = 1 - np.square(apart[0, rows]).sum() / total
         return Survival(score, (mean - ridge) / total, (mean - ridge - surviving) / total)
 
 
-def holds_a_class(samples: Samples, levels: np.ndarray) -> np.ndarray:
-    """For each level, whether it holds nearly all the samples of some class."""
+def class_shares(samples: Samples, levels: np.ndarray) -> np.ndarray:
+    """For each level, the largest share that it holds of the samples of any class."""
     sizes = np.bincount(levels)
     if not samples.has_classes:
-        return np.zeros(len(sizes), dtype=bool)
+        return np.zeros(len(sizes))
     counts = level_means(samples.outcome, levels) * sizes[:, None]
-    return (counts > _WHOLE_CLASS * counts.sum(axis=0)).any(axis=1)
+    return (counts / np.maximum(counts.sum(axis=0), 1)).max(axis=1)

@@ -11,55 +11,64 @@ from taxasift.curation.dependence.samples import (
     Samples,
     beyond,
     centred_within,
+    effective_levels,
     level_means,
     numbered,
     span_of,
     unit_rows,
 )
-from taxasift.curation.dependence.survival import FoldedRidge, Survival
+from taxasift.curation.dependence.survival import MANY_LEVELS, FoldedRidge, Survival, class_shares
 
-_MOST_ROWS = 600
-_MOST_RIDGES = 16
+_MOST_ROWS = 500
+_MOST_RIDGES = 12
 # The chance that any of a study's candidates shows a resemblance which is not there.
 FALSE_ALARMS = 0.002
-_LEAST_RESEMBLANCE = 0.02
 _TARGET_LEVEL = 0.01
-_LEAST_LOSS = 0.02
+# Intraclass correlations. Subtypes of a disease and most traits of a host stay below the second.
+_LEAST_RESEMBLANCE, _OF_SUBTYPES, _CLEAR_RESEMBLANCE, _OF_REPLICATES = 0.02, 0.07, 0.1, 0.25
+# Shares of the target's variance.
+_LEAST_LOSS, _GREAT_LOSS = 0.04, 0.15
 
 
 @dataclass(frozen=True)
 class Unit:
-    """A candidate whose samples resemble each other in their communities and in the target."""
+    """A candidate whose samples resemble each other in their communities and in the target.
+
+    `is_above_groups` says that its levels are made of whole declared groups.
+    """
 
     candidate: Candidate
     resemblance: float
     survival: Survival
-
-    @property
-    def n_levels(self) -> float:
-        """The number of levels, counted as if all were of one size."""
-        return effective_levels(self.candidate.levels)
+    holds_a_class: bool
+    is_above_groups: bool
 
     @property
     def is_recognised(self) -> bool:
         """Whether the ridge tells its levels apart mostly by having seen them."""
-        return self.survival.lost >= max(_LEAST_LOSS, self.survival.between / 2)
+        return self._has_a_cost and self.survival.lost >= self.survival.between / 2
 
     @property
     def inflates(self) -> bool:
-        """Holding out one of a few levels is extrapolation, so more of the score has to go."""
-        score, _, lost = self.survival
-        if lost < _LEAST_LOSS:
+        """Whether the score cannot stand unless its levels are kept whole."""
+        score, between, lost = self.survival
+        n_levels = effective_levels(self.candidate.levels)
+        if not self._has_a_cost or (score <= 0 and n_levels < MANY_LEVELS):
             return False
         # Under a strong signal a score has little left to gain, but replicates still cut its error.
-        are_replicates = self.n_levels >= 12 and self.resemblance >= 0.25
-        if are_replicates and lost >= (1 - score) / 4:
-            return True
-        return bool(lost >= score * np.clip(3 / self.n_levels, 0.2, 0.7))
+        are_replicates = n_levels >= MANY_LEVELS and self.resemblance >= _OF_REPLICATES
+        if are_replicates and not self.is_above_groups:
+            return lost >= min(score / 8, (1 - score) / 4)
+        # To hold out one of a few levels is to extrapolate, and the user has chosen how far to go.
+        share = 0.5 if self.is_above_groups else np.clip(3 / n_levels, 0.2, 0.7)
+        return bool(lost >= share * max(score, between))
 
-
-def effective_levels(levels: np.ndarray) -> float:
-    return float(len(levels) ** 2 / np.square(np.bincount(levels)).sum())
+    @property
+    def _has_a_cost(self) -> bool:
+        if self.resemblance >= _CLEAR_RESEMBLANCE:
+            return self.survival.lost >= _LEAST_LOSS
+        is_subtype = self.holds_a_class and self.resemblance < _OF_SUBTYPES
+        return self.survival.lost >= _GREAT_LOSS and not is_subtype
 
 
 def find_units(
@@ -88,8 +97,16 @@ def find_units(
         candidate, rows, community, _ = tested[position]
         if ridge is None or len(samples) > _MOST_ROWS:
             ridge = FoldedRidge(samples.take(rows))
-        survival = ridge.survival(numbered(candidate.levels[rows]))
-        units.append(Unit(candidate, community.correlation, survival))
+        levels = candidate.levels
+        units.append(
+            Unit(
+                candidate,
+                community.correlation,
+                ridge.survival(numbered(levels[rows])),
+                class_shares(samples, levels).max() > 0.6,
+                numbered(levels, samples.groups).max() == samples.groups.max() < len(samples) - 1,
+            )
+        )
     return units, shaping
 
 

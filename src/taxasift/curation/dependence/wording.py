@@ -33,12 +33,14 @@ def who(candidate: Candidate, ids: pd.Index) -> str:
     return f"Samples with the same {candidate.name!r}"
 
 
-def evidence(unit: Unit, ids: pd.Index) -> str:
+def evidence(unit: Unit, alike: list[Unit], ids: pd.Index) -> str:
     score, _, lost = unit.survival
+    columns = [each.candidate for each in alike if each.candidate.kind == "column"]
+    others = quote_some([each.name for each in columns if each is not unit.candidate], 3)
     return (
         f"{who(unit.candidate, ids)} resemble each other beyond what the target explains, and "
         f"holding them out together takes a quick model's R2 from {score:.2f} to "
-        f"{score - lost:.2f}."
+        f"{score - lost:.2f}." + f" Much the same holds for {others}." * bool(others)
     )
 
 
@@ -80,4 +82,7 @@ def remedy(candidate: Candidate, samples: Samples, covariates: list[str]) -> str
     if can_adjust and levels.max() + 1 < _FEWEST_GROUPS:
         return f"{adjust}."
     dropping = f", which drops the {(~is_given).sum():,} without a value" * (not is_given.all())
+    n_groups = samples.groups.max() + 1
+    if n_groups < min(levels.max(), len(samples)):
+        dropping += ", or keep each in one group with `drop_samples`"
     return f"Set {line} to keep them together{dropping}."
