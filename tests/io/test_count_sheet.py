@@ -103,7 +103,8 @@ def test_what_is_no_count_is_refused_with_its_place(tmp_path, text, cell):
     [
         (ROWS + "S1,1,1,1,1\n", "sample IDs: 'S1'"),
         (COLUMNS.replace("S2", "S1"), "sample IDs: 'S1'"),
-        (ROWS.replace("bee", "ant"), "taxon IDs: 'ant'"),
+        (ROWS.replace("ant,bee", "ASV1,ASV1"), "taxon IDs: 'ASV1'"),
+        (COLUMNS + "ant,5,0,3\n", "'ant' twice with the same counts"),
         (ROWS.replace("S2", ""), "after 'S1' has counts but no ID"),
         (ROWS.replace("7,1,0", "7,1"), "row 3 has 4 cells"),
         (COLUMNS.replace("id,S1,S2,S3", "S1,S2,S3,"), "no ID"),

@@ -6,7 +6,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from taxasift.io import delimited
+from taxasift.io.community import Remarks
+from taxasift.io.formats import delimited
 from taxasift.spec.sources import SourceFile
 from tests.io.files import COLUMNS, METADATA, ROWS, assert_clean, read, refusal
 
@@ -26,7 +27,8 @@ def test_cells_come_back_as_the_csv_module_wrote_them(rows, quoting, line_end, b
     text = io.StringIO()
     csv.writer(text, delimiter="\t", quoting=quoting, lineterminator=line_end).writerows(rows)
     with mock.patch.object(delimited, "BLOCK", block):
-        cells = delimited.read_delimited(io.BytesIO(text.getvalue().encode()), SourceFile(path=""))
+        data = io.BytesIO(text.getvalue().encode())
+        cells = delimited.read_delimited(data, SourceFile(path=""), "counts", Remarks())
     assert cells.text().tolist() == (rows or [[""]])
 
 
@@ -101,7 +103,7 @@ def test_quotes_may_hold_line_breaks_or_stand_inside_a_cell(tmp_path):
 def test_other_encodings(tmp_path):
     text = METADATA.replace(",b", ",Süd")
     guessed = read(tmp_path, metadata=text.encode("cp1252"))
-    assert guessed.metadata["site"]["S3"] == "S\\xfcd"
+    assert guessed.metadata["site"]["S3"] == "Süd"
     assert "`encoding`" in guessed.notes[0]
     assert "`encoding`" in refusal(tmp_path, metadata=text.encode("utf-16-le"))
     named = read(tmp_path, metadata=[{"path": "m.csv", "encoding": "utf-16-le"}])

@@ -9,7 +9,8 @@ import pytest
 from scipy import sparse
 
 from taxasift.errors import InputError
-from taxasift.io import checksums, formats, read_community, read_table
+from taxasift.io import checksums, read_community, read_table
+from taxasift.io.formats import delimited
 from taxasift.spec.sources import Sources
 from tests.io.files import COUNTS, FRAME, ROWS, SAMPLES, TAXA, contents, read
 
@@ -120,14 +121,14 @@ def test_new_samples_keep_their_order():
 
 
 def test_checksums_are_of_the_bytes_that_were_read(tmp_path, monkeypatch):
-    edited, read_delimited = ROWS.replace("2500", "9999"), formats.read_delimited
+    edited, read_delimited = ROWS.replace("2500", "9999"), delimited.read_delimited
 
-    def read_and_restore(stream, file):
-        cells = read_delimited(stream, file)
+    def read_and_restore(*arguments):
+        cells = read_delimited(*arguments)
         (tmp_path / "c.csv").write_text(ROWS)
         return cells
 
-    monkeypatch.setattr(formats, "read_delimited", read_and_restore)
+    monkeypatch.setattr(delimited, "read_delimited", read_and_restore)
     community = read(tmp_path, edited, None, file={"samples_in": "rows"})
     assert community.table.counts.max() == 9999
     assert community.checksums == {"c.csv": hashlib.sha256(edited.encode()).hexdigest()}

@@ -111,7 +111,8 @@ def test_source_files(tmp_path):
     assert found == {"counts": paths[:1], "metadata": paths[1:]}
     for settings, cause in (
         ({"counts": "c.tsv"}, "Did you mean 'c.csv'"),
-        ({"counts": "."}, "is the folder"),
+        ({"counts": "c.csv", "metadata": "."}, "is the folder"),
+        ({"counts": "*.tsv"}, "has no files"),
         ({}, "either `counts`"),
         ({"published": "bog_lake"}, "Did you mean 'bog_lakes'"),
     ):

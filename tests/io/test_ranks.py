@@ -47,7 +47,7 @@ def test_each_read_counts_once(tmp_path, rows, totals):
     [
         "name,taxonomy_id,taxonomy_lvl,S1_num,S1_frac,S2_num,S2_frac\n"
         "E coli,562,S,30,0.75,0,0\nS aureus,1280,S,10,0.25,7,1\n",
-        "#Number of Samples: 2\n#S1,a.kreport\n"
+        "#Number of Samples: 2\n#S1,S1.kreport\n#S2,S2.kreport\n"
         "#perc,tot_all,tot_lvl,S1_all,S1_lvl,S2_all,S2_lvl,lvl_type,taxid,name\n"
         "100,47,0,40,0,7,0,D,2,Bacteria\n64,30,20,30,20,0,0,S,562,  E coli\n"
         "21,10,10,10,10,0,0,S1,83333,    K-12\n36,17,17,10,10,7,7,S,1280,  S aureus\n",
@@ -99,11 +99,6 @@ def test_a_report_on_one_sample_is_named_after_its_file(tmp_path, text):
 def test_a_taxonomy_without_a_header(tmp_path, text):
     (tmp_path / "t.txt").write_text(text)
     assert read(tmp_path, taxonomy="t.txt").table.lineages([0]) == ["B"]
-
-
-def test_mothurs_summary_is_refused(tmp_path):
-    text = "taxlevel,rankID,taxon,daughterlevels,total,S1\n0,0,Root,1,5,5\n1,0.1,B,0,5,5\n"
-    assert ".shared" in refusal(tmp_path, text)
 
 
 @pytest.mark.parametrize(

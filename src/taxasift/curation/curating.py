@@ -13,6 +13,7 @@ from taxasift.curation.dependence import checked_design
 from taxasift.curation.filters import apply_filters, refuse_absent_values
 from taxasift.curation.groups import check_groups, group_labels
 from taxasift.curation.ledger import Bookkeeper, Ledger
+from taxasift.curation.target_copies import refuse_target_copies
 from taxasift.curation.targets import ordered_classes, target_labels, target_numbers, task_of
 from taxasift.curation.values import (
     as_labels,
@@ -70,6 +71,7 @@ def _curate(book: Bookkeeper, settings: Curation) -> tuple[Pair, Ledger]:
     if groups is not None:
         check_groups(groups[kept], None if classes is None else values, book)
 
+    refuse_target_copies(book, target, values)
     table = _with_varying_taxa(book, community.table.take_samples(np.flatnonzero(kept)))
     task: Task = Regression(target.log, are_dates(book.column(target.column)))
     if classes is not None:

@@ -7,6 +7,8 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from taxasift.data.phylogeny import Phylogeny
+
 # Whole reads, shares of a sample (summing to at most 1 or 100), or any other abundance.
 Scale: TypeAlias = Literal["reads", "proportions", "abundances"]
 
@@ -30,6 +32,8 @@ class CountTable:
         By default as the values show.
     constant_taxa : list of str
         Taxa removed for having one non-zero value everywhere. They count toward `totals`.
+    tree : Phylogeny, optional
+        Over those of `taxa` that it holds, and no others.
     """
 
     counts: sparse.csr_array
@@ -39,6 +43,7 @@ class CountTable:
     totals: np.ndarray = None  # type: ignore[assignment]
     scale: Scale = None  # type: ignore[assignment]
     constant_taxa: list[str] = field(default_factory=list)
+    tree: Phylogeny | None = None
 
     def __post_init__(self) -> None:
         if self.totals is None:
@@ -52,7 +57,9 @@ class CountTable:
 
     def take_taxa(self, columns: np.ndarray) -> Self:
         counts, taxonomy = self.counts[:, columns].sorted_indices(), self.taxonomy.iloc[columns]
-        return replace(self, counts=counts, taxa=self.taxa[columns], taxonomy=taxonomy)
+        taxa = self.taxa[columns]
+        tree = self.tree and self.tree.pruned(taxa)
+        return replace(self, counts=counts, taxa=taxa, taxonomy=taxonomy, tree=tree)
 
     def lineages(self, columns: np.ndarray) -> list[str]:
         """The assigned ranks of some taxa, joined by semicolons."""
@@ -62,6 +69,6 @@ class CountTable:
 
 def _scale_of(counts: sparse.csr_array, totals: np.ndarray) -> Scale:
     # Rounded percentages can add up to a little more or less than the whole.
-    if (counts.data % 1 == 0).all() and not (np.abs(totals - 100) <= 2).all():
+    if (counts.data == np.floor(counts.data)).all() and not (np.abs(totals - 100) <= 2).all():
         return "reads"
     return "proportions" if totals.max() <= 102 else "abundances"

@@ -1,5 +1,6 @@
 """A dataset as read, and as it stands while it is being read."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from typing import Self
 
@@ -7,6 +8,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from taxasift.data.phylogeny import Phylogeny
 from taxasift.data.table import CountTable
 
 
@@ -27,6 +29,8 @@ class Community:
         The SHA-256 of the bytes that were read from each file, by name.
     categorical : list of str
         The columns of `metadata` that their source declares to be categories, whatever they hold.
+    declared_taxa : list of str
+        Those that the settings declare to be taxa, whatever they look like.
     """
 
     table: CountTable
@@ -35,6 +39,7 @@ class Community:
     left_out: list[list[str]] = field(default_factory=list)
     checksums: dict[str, str] = field(default_factory=dict)
     categorical: list[str] = field(default_factory=list)
+    declared_taxa: list[str] = field(default_factory=list)
 
 
 @dataclass
@@ -51,14 +56,42 @@ class Remarks:
 
 @dataclass(frozen=True)
 class RawTable:
-    """Samples x taxa in the file's order, each described by a frame of text indexed by its IDs."""
+    """Samples x taxa in the file's order, each described by a frame of text indexed by its IDs.
 
-    counts: sparse.csr_array
+    Attributes
+    ----------
+    counts : csr_array or csc_array
+        NaN where a cell was empty.
+    stores_zeros : bool
+        Whether it stores its zeros instead, and leaves out the empty cells, being mostly those.
+    samples_in_rows : bool, optional
+        What the format says of its layout. The overlap with known IDs can overrule it.
+    layout : str
+        Its dialect, if it has one. Only files of one kind are stacked.
+    is_report : bool
+        Whether it is one sample, which the file may leave to its own name to identify.
+    is_stacked : bool
+        Whether its `rank` column is known to divide it into ranks that each hold every read.
+    """
+
+    counts: sparse.csr_array | sparse.csc_array
     samples: pd.DataFrame
     taxa: pd.DataFrame
+    stores_zeros: bool = False
+    samples_in_rows: bool | None = None
+    tree: Phylogeny | None = None
+    layout: str = ""
+    is_report: bool = False
+    is_stacked: bool = False
 
     def transposed(self) -> Self:
-        return type(self)(self.counts.T.tocsr(), self.taxa, self.samples)
+        return replace(self, counts=self.counts.T, samples=self.taxa, taxa=self.samples)
+
+    def with_sample_ids(self, ids: Iterable[str]) -> Self:
+        return replace(self, samples=self.samples.set_axis(pd.Index(ids, dtype=str)))
+
+    def with_taxon_ids(self, ids: Iterable[str]) -> Self:
+        return replace(self, taxa=self.taxa.set_axis(pd.Index(ids, dtype=str)))
 
     def take_samples(self, rows: np.ndarray) -> Self:
         return replace(self, counts=self.counts[rows], samples=self.samples.iloc[rows])

@@ -20,6 +20,7 @@ _FORMATS = {
     ".biom": "BIOM",
     ".json": "BIOM",
     ".hdf5": "BIOM",
+    ".h5ad": "AnnData",
     ".rds": "R",
     ".rda": "R",
     ".rdata": "R",
@@ -36,11 +37,14 @@ _DECOMPRESSORS: dict[bytes, Any] = {
     b"\xfd7zXZ": lzma.open,
     **{b"BZh%d1AY" % level: bz2.open for level in range(1, 10)},
 }
+_ASSAYS = ("counts", "count", "raw_counts", "raw", "x", "relative_abundance", "relabundance")
+# How much of a text shows its encoding.
+_HEAD = 2**22
 _QIIME_PAYLOADS = ("feature-table.biom", "taxonomy.tsv", "metadata.tsv")
 
 
 @contextmanager
-def opened(file: SourceFile, remarks: Remarks) -> Iterator[tuple[IO[bytes], str]]:
+def opened(file: SourceFile, remarks: Remarks, default: str) -> Iterator[tuple[IO[bytes], str]]:
     """The unpacked bytes and the format's name. Any failure to read them names the file.
 
     Nothing is ever extracted to disk, so names inside an archive cannot reach outside it.
@@ -58,7 +62,7 @@ def opened(file: SourceFile, remarks: Remarks) -> Iterator[tuple[IO[bytes], str]
                 stream = io.BufferedReader(io.BytesIO(stream.read()))  # type: ignore[type-var]
             if name.suffix in (".zip", ".qza"):
                 archive = stack.enter_context(zipfile.ZipFile(stream))
-                member = _member(archive, file, is_qiime=name.suffix == ".qza")
+                member = _member(archive, file, default, is_qiime=name.suffix == ".qza")
                 check_limit(file, member.file_size, "bytes of text")
                 stream = stack.enter_context(archive.open(member))
                 name = PurePosixPath(member.filename.lower())
@@ -67,7 +71,7 @@ def opened(file: SourceFile, remarks: Remarks) -> Iterator[tuple[IO[bytes], str]
                     stream = stack.enter_context(decompress(stream))
                     break
             suffix = name.with_suffix("").suffix if name.suffix in (".gz", ".bz2", ".xz") else ""
-            kind = _FORMATS.get(suffix or name.suffix, "text")
+            kind = _FORMATS.get(suffix or name.suffix, default)
             yield stream, kind
             if remarks.hashes.setdefault(file.path, hashed.hexdigest()) != hashed.hexdigest():
                 raise InputError(f"{file.path} changed while it was being read. Run again.")
@@ -82,6 +86,25 @@ def opened(file: SourceFile, remarks: Remarks) -> Iterator[tuple[IO[bytes], str]
             f"{file} cannot be read as {kind} ({cause}). It is damaged, cut short or not what "
             "its extension says. Copy or export it again."
         ) from error
+
+
+def as_text(stream: IO[bytes], file: SourceFile, remarks: Remarks) -> IO[str]:
+    """Decoded as a byte-order mark or the file's setting says, or else as Windows would."""
+    from bs4 import UnicodeDammit
+
+    buffered = io.BufferedReader(stream, _HEAD)  # type: ignore[type-var]
+    head = buffered.peek()
+    # The end of a part may cut a letter in two.
+    head = head if len(head) < _HEAD else head[: head.rfind(b"\n")]
+    encoding = UnicodeDammit(
+        head or b" ", user_encodings=[file.encoding, "cp1252"]
+    ).original_encoding
+    if encoding not in (None, file.encoding.lower()) and not encoding.startswith("utf"):
+        remarks.notes.append(
+            f"{file.name} is not {file.encoding} text, and was read as {encoding}. If its letters "
+            "look wrong, set its `encoding`."
+        )
+    return io.TextIOWrapper(buffered, encoding or file.encoding, "backslashreplace")
 
 
 def in_memory(stream: IO[bytes], file: SourceFile, what: str = "bytes when unpacked") -> io.BytesIO:
@@ -112,7 +135,19 @@ def choose_part(file: SourceFile, setting: str, names: list[str]) -> str:
     )
 
 
-def _member(archive: zipfile.ZipFile, file: SourceFile, *, is_qiime: bool) -> zipfile.ZipInfo:
+def choose_assay(file: SourceFile, names: list[str], remarks: Remarks) -> str:
+    """The matrix that the settings name, or else the raw counts among an object's matrices."""
+    if file.assay is None and len(names) > 1:
+        by_key = {name.lower(): name for name in names}
+        if raw := [by_key[key] for key in _ASSAYS if key in by_key]:
+            remarks.notes.append(f"Of the matrices in {file.name}, {raw[0]!r} was read.")
+            return raw[0]
+    return choose_part(file, "assay", names)
+
+
+def _member(
+    archive: zipfile.ZipFile, file: SourceFile, kind: str, *, is_qiime: bool
+) -> zipfile.ZipInfo:
     paths = {
         info.filename: PurePosixPath(info.filename)
         for info in archive.infolist()
@@ -121,10 +156,11 @@ def _member(archive: zipfile.ZipFile, file: SourceFile, *, is_qiime: bool) -> zi
     if not is_qiime:
         visible = [name for name, path in paths.items() if not path.name.startswith(".")]
         return archive.getinfo(choose_part(file, "member", visible))
+    payloads = ("tree.nwk",) if kind == "Newick" else _QIIME_PAYLOADS
     for name, path in paths.items():
-        if path.parts[1:-1] == ("data",) and path.name in _QIIME_PAYLOADS:
+        if path.parts[1:-1] == ("data",) and path.name in payloads:
             return archive.getinfo(name)
+    wanted = "phylogeny" if kind == "Newick" else "feature table, taxonomy or metadata"
     raise InputError(
-        f"{file} is not a QIIME 2 feature table, taxonomy or metadata artifact. "
-        "`qiime tools peek` shows what it is."
+        f"{file} is not a QIIME 2 {wanted} artifact. `qiime tools peek` shows what it is."
     )

@@ -43,6 +43,6 @@ class HashedFile(io.RawIOBase):
         return len(data)
 
     def hexdigest(self) -> str:
-        while self.read(2**20):
-            pass
+        while data := self._file.read(2**20):
+            self._hasher.update(data)
         return self._hasher.hexdigest()

@@ -83,16 +83,17 @@ def refuse_duplicates(ids: pd.Index, kind: str, file: object, fix: str) -> None:
 def find_name(wanted: str, names: Iterable[str], where: object) -> str:
     """The column that a setting means, even if its letter case or spacing differs."""
     names = list(names)
-    for key in (str, folded, lambda name: folded(r_name(name)), _as_codes):
-        found = [name for name in names if key(name) == key(wanted)]
-        if len(found) == 1:
+    if (found := same_name(wanted, names)) is None:
+        raise InputError(f"{where} has no column {wanted!r}. {suggest(wanted, names)}")
+    return found
+
+
+def same_name(wanted: str, names: list[str]) -> str | None:
+    for key in (str, folded, lambda name: folded(r_name(name))):
+        sought = key(wanted)
+        if len(found := [name for name in names if key(name) == sought]) == 1:
             return found[0]
-    raise InputError(f"{where} has no column {wanted!r}. {suggest(wanted, names)}")
-
-
-def _as_codes(name: str) -> str:
-    """How a name appears where a file from Western Windows was read as UTF-8."""
-    return folded(name.encode("cp1252", "backslashreplace").decode("ascii", "backslashreplace"))
+    return None
 
 
 def shared_endings(ids: list[str]) -> list[str]:

@@ -6,6 +6,8 @@ LIMITS = {
     "bytes of text": 2 * 2**30,
     "bytes when unpacked": 2 * 2**30,
     "bytes of JSON": 2**29,
+    "bytes of Newick": 2**28,
+    "nodes in a tree": 5_000_000,
     "characters in one line": 2**28,
     "rows": 5_000_000,
     "columns": 5_000_000,

@@ -1,5 +1,7 @@
 """Turning a dataset's settings into files that exist."""
 
+import glob
+import re
 from pathlib import Path
 
 from taxasift.errors import InputError, suggest
@@ -7,6 +9,9 @@ from taxasift.io.download import fetch
 from taxasift.io.published import PUBLISHED, PinnedFile
 from taxasift.spec.sources import FILE_ROLES, SourceFile, Sources
 from taxasift.spec.values import as_list
+
+# What operating systems and Excel leave in folders.
+_CLUTTER = re.compile(r"\.|~\$|(thumbs\.db|desktop\.ini)$", re.IGNORECASE)
 
 
 def source_files(sources: Sources, root: Path) -> dict[str, list[Path]]:
@@ -24,9 +29,13 @@ def paths_of(found: Sources) -> dict[str, list[Path]]:
 
 def located(sources: Sources, root: Path) -> Sources:
     """The same settings with whole paths, and with a published dataset's files filled in."""
-    counts = sources.counts and [_existing(file, root, "counts") for file in sources.counts]
     taxonomy = sources.taxonomy and _existing(sources.taxonomy, root, "taxonomy")
     metadata = [_existing(file, root, "metadata") for file in sources.metadata]
+    tree = sources.tree and _existing(sources.tree, root, "tree")
+    others = {Path(file.path).resolve() for file in (*metadata, taxonomy, tree) if file}
+    counts = sources.counts and [
+        found for file in sources.counts for found in _expanded(file, root, others)
+    ]
     if (counts is None) == (sources.published is None):
         raise InputError(
             "A dataset needs either `counts`, the path of its count table, or `published`, "
@@ -43,7 +52,39 @@ def located(sources: Sources, root: Path) -> Sources:
         counts = [fetched(recipe.counts)]
         metadata = [*map(fetched, recipe.metadata), *metadata]
         taxonomy = taxonomy or (fetched(recipe.taxonomy) if recipe.taxonomy else None)
-    return sources.model_copy(update={"counts": counts, "metadata": metadata, "taxonomy": taxonomy})
+    found = {"counts": counts, "metadata": metadata, "taxonomy": taxonomy, "tree": tree}
+    return sources.model_copy(update=found)
+
+
+def _expanded(file: SourceFile, root: Path, others: set[Path]) -> list[SourceFile]:
+    """The files in a folder or of a pattern, without hidden ones and the dataset's `others`."""
+    given = Path(file.path).expanduser()
+    path = root / given
+    if (
+        file.data is not None
+        or path.is_file()
+        or not (path.is_dir() or set("*?[") & set(file.path))
+    ):
+        return [_existing(file, root, "counts")]
+    # Path.glob takes no whole paths.
+    pattern = f"{glob.escape(str(given))}/*" if path.is_dir() else str(given)
+    names = glob.iglob(pattern, root_dir=root, recursive=True)  # noqa: PTH207
+    paths = [
+        found
+        for found in sorted(root / name for name in names)
+        if not _CLUTTER.match(found.name) and not found.is_dir() and found.resolve() not in others
+    ]
+    if not paths:
+        fix = (
+            f"For its subfolders, give {given / '*' / 'NAME'}."
+            if path.is_dir()
+            else f"Relative paths start at {root}."
+        )
+        raise InputError(f"`counts` is {path}, which has no files. {fix}")
+    return [
+        _existing(file.model_copy(update={"path": str(found.absolute())}), root, "counts")
+        for found in paths
+    ]
 
 
 def _existing(file: SourceFile, root: Path, role: str) -> SourceFile:

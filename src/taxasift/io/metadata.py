@@ -15,6 +15,9 @@ from taxasift.io.names import ANY_ID, TOTAL, is_empty, is_named
 from taxasift.io.numbers import evident_decimals, find_decimal, plain_spelling
 from taxasift.spec.sources import SourceFile
 
+# The name of a data frame's index, where that is all there is to join it by.
+ROW_NUMBERS = "(row)"
+
 
 @dataclass(frozen=True)
 class MetadataSheet:
@@ -43,6 +46,7 @@ class MetadataSheet:
 
 
 def metadata_sheet(read: pd.DataFrame, separator: str, file: SourceFile) -> MetadataSheet:
+    file.refuse(["count_column"])
     text = np.vstack([read.columns.to_numpy(dtype=object), read.to_numpy(dtype=object)])
     text = text.T if file.samples_in == "columns" else text
     if file.columns and len(file.columns) != text.shape[1]:
@@ -113,7 +117,7 @@ def join_sheet(
         rows = rows.drop(columns=name)
     if file.data is not None:
         # An unnamed index that holds no IDs is left over from filtering or sorting the frame.
-        rows = rows.drop(columns=["(column 1)", "(row)"], errors="ignore")
+        rows = rows.drop(columns=["(column 1)", ROW_NUMBERS], errors="ignore")
     return _with_decimal_points(rows, sheet), spelled
 
 
@@ -136,7 +140,7 @@ def combined(parts: list[tuple[str, pd.DataFrame]], remarks: Remarks) -> pd.Data
     samples = pd.Index(sorted({name for _, part in parts for name in part.index}), dtype=str)
     versions: dict[str, list[tuple[str, np.ndarray]]] = {}
     for source, part in parts:
-        text = part.astype(object).reindex(samples, fill_value="").to_numpy(dtype=object)
+        text = part.astype(object).reindex(samples).fillna("").to_numpy(dtype=object)
         for name, values in zip(part.columns, text.T, strict=True):
             versions.setdefault(name, []).append((source, values))
     columns = {}

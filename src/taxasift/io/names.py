@@ -1,5 +1,6 @@
 """The names that pipelines and people give to rows and columns."""
 
+from functools import lru_cache
 from typing import TypeAlias
 
 import numpy as np
@@ -25,6 +26,8 @@ RANK_OF_LETTER = {
     "s": "species",
     "t": "strain",
 }
+LETTER_OF_RANK = {rank: letter for letter, rank in RANK_OF_LETTER.items()}
+_RANK_OF_CODE = {"s1": "strain", "superkingdom": "domain", **RANK_OF_LETTER}
 
 # These match a whole name in any letter case, without its spaces and punctuation.
 SAMPLE_ID = r"samples?(id|name|code|label)?s?"
@@ -33,18 +36,59 @@ ANY_ID = rf"{SAMPLE_ID}|{TAXON_ID}|id|rownames?"
 LINEAGE = r"taxonomy|taxon|taxa|(consensus)?lineage|classification|taxpath"
 NUMBERED_RANK = r"(rank|level|ta|taxonomy)\d\d?"
 TAXONOMY = "|".join([LINEAGE, NUMBERED_RANK, *RANKS])
+RANK = r"(tax(on|a|onomy|onomic)?)?(rank|level|lvl)|lvltype"
+TAXID = r"(ncbi|clade)?tax(onomy)?id"
+# The corner of a table whose rows are functions or numbered taxa.
+FEATURE = rf"function|pathway|genefamily.*|classification|{TAXID}"
+# The column of a long table that holds its values. Reads come first.
+COUNT = (
+    r"counts?|reads|nreads|numreads|readcounts?|newestreads|abundance|value|n|freq|frequency"
+    r"|relativeabundance|relabund|relabundance|percent|percentage|proportion"
+)
+VARIABLE = (
+    r"(host)?(age|sex|gender|bmi|weight|height)(years|kg|cm|m)?|ph|temp(erature)?c?|salinity"
+    r"|lat(itude)?|lon(g|gitude)?|elevation|altitude|(day|week|month|year|visit)s?|time(point)?"
+    r"|label|class|target|outcome|response|status|disease|diagnosis|treatment|condition|group"
+    r"|case|casecontrol|batch|plate|run|site|replicate|subject(id)?|patient(id)?|librarysize"
+    r"|(inv)?(shannon|simpson)(index|diversity|entropy)?|chao1?|richness|evenness|faithpd"
+    r"|observed(otus|asvs|features)?"
+)
 TOTAL = (
     r"(grand|row|col|column)?(total|sum)s?(reads|counts?|abundance)?"
     r"|(n|num)?reads|(read)?depth|mean|average"
 )
 ABOUT_A_TAXON = (
-    r"confidence|size|length|(ncbi|clade)?tax(onomy)?id|taxonomylvl|(rep|representative)?seq(uence)?"
+    rf"confidence|size|length|{TAXID}|{RANK}|(id|rank)lineage|(rep|representative)?seq(uence)?"
     r"|p?ident(ity)?|evalue|bitscore|similarity|prevalence|abundance"
 )
 
 # These match the start of an ID as it is written.
-LINEAGE_ID = r"([a-zA-Z]|sk|D_\d+)__|[^;|]+[;|](__|[^;|]*[;|])"
-TAXON_LIKE = rf"{LINEAGE_ID}|[ACGTN]{{30}}|[0-9a-f]{{32}}$|(?i:(z?otu|asv|esv|taxa|taxon)[_. -]?\d)"
+LINEAGE_ID = r"([a-zA-Z]|sk|D_\d+)__|[dk]_[^|]+\|[a-z]_|[^;|]+[;|](__|[^;|]*[;|])"
+_VARIANT = r"[ACGTN]{30}|[0-9a-f]{32}$|(?i:(z?otu|asv|esv)[_. -]?\d)"
+TAXON_LIKE = rf"{LINEAGE_ID}|{_VARIANT}|(?i:(taxa|taxon)[_. -]?\d)"
+# Sequence variants, OTUs, genes and pathways, which hold no other rows.
+UNIT = rf"{_VARIANT}|(K|ko|COG|PF|TIGR|GO:)\d{{4}}|(EC:?)?\d+\.\d+\.\d+\.|UniRef\d|\S*PWY"
+# What remains when the named taxa are counted, and names that only organisms have.
+LEFTOVER = (
+    r"(?i:.*un(assigned|classified|cultured|identified|known|mapped|integrated|grouped)"
+    r"|(others?|rest|rare|root|na|-1)\b|no[ _.]?hit)"
+)
+ORGANISM = (
+    rf"{LEFTOVER}|[a-z]_[A-Z]|.*[|;]|(?i:.*(bacter|coccus|bacill|archae|eukaryot|virus|phage|fungi"
+    r"|metagenome|symbiont|mitochondri|chloroplast|spike))|.*(aceae|ales|monas|ella|oides|myces)\b"
+)
+
+
+@lru_cache(maxsize=2**10)
+def rank_named(text: str) -> str:
+    """The rank that a name or one of Kraken's codes stands for, or "" if it is none."""
+    name = _RANK_OF_CODE.get(text.lower(), text.lower())
+    return name if name in RANKS else ""
+
+
+def at_the_ends(mask: np.ndarray) -> np.ndarray:
+    """The runs of a mask that start at its first or stop at its last place."""
+    return np.logical_and.accumulate(mask) | np.logical_and.accumulate(mask[::-1])[::-1]
 
 
 def is_named(names: Texts, pattern: str) -> np.ndarray:

@@ -27,6 +27,13 @@ def _is_plain(texts: pa.Array) -> np.ndarray:
     return (n_left == has_point) & (n_left < pc.binary_length(texts).to_numpy())
 
 
+def plain_numbers(texts: pa.Array) -> np.ndarray:
+    """The value of each text that is only digits and a point, and NaN for the others."""
+    values, is_plain = np.full(len(texts), np.nan), _is_plain(texts)
+    values[is_plain] = texts.filter(is_plain).cast(pa.float64())
+    return values
+
+
 def _fits(texts: pa.Array, spelling: str, is_plain: np.ndarray) -> np.ndarray:
     return is_plain | matching(texts, f"^(?:{spelling})$", among=~is_plain)
 

@@ -27,15 +27,23 @@ class Clues:
         The taxa that a model was trained on, also as R rewrites them.
     id_pattern : str, optional
         The part of the table's sample IDs that the metadata uses.
+    classified : list of str
+        The IDs in the taxonomy file.
+    keeps_samples : bool
+        Whether every row of the table is a sample, whatever its name.
     """
 
     sample_ids: list[set[str]] = field(default_factory=list)
     variables: dict[str, pd.Series] = field(default_factory=dict)
     taxa: set[str] = field(default_factory=set)
     id_pattern: str | None = None
+    classified: list[str] = field(default_factory=list)
+    keeps_samples: bool = False
 
     def known_samples(self, ids: Iterable[str]) -> set[str]:
         """The IDs found in the metadata column that holds most of them."""
+        if not self.sample_ids:
+            return set()
         ids = list(ids)
         return self._found(ids, self.pattern_for(ids))
 
@@ -43,15 +51,13 @@ class Clues:
         """`id_pattern`, or one that drops a pipeline's ending where only that hinders a match."""
         if self.id_pattern:
             return self.id_pattern
-        for pattern in shared_endings(ids):
+        for pattern in shared_endings(ids) if self.sample_ids else ():
             if len(self._found(ids[:5000], pattern)) > 1 and not self._found(ids, None):
                 parts = [part for part in parts_of_ids(ids, pattern) if part]
                 return pattern if len(set(parts)) == len(parts) else None
         return None
 
     def _found(self, ids: list[str], pattern: str | None) -> set[str]:
-        if not self.sample_ids:
-            return set()
         keys = parts_of_ids(ids, pattern) if pattern else ids
         id_of = {key or name: name for key, name in zip(keys, ids, strict=True)}
         found = max((id_of.keys() & column for column in self.sample_ids), key=len)

@@ -1,40 +1,124 @@
-"""Keeping one rank of a MetaPhlAn or Kraken profile, which lists each read at every rank."""
+"""Keeping one level of a table whose rows contain other rows, so that no read counts twice."""
 
-import re
+from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 from scipy import sparse
 
 from taxasift.errors import InputError, suggest
+from taxasift.io import names as known
 from taxasift.io.community import RawTable, Remarks
-from taxasift.io.names import looks_like
+from taxasift.io.hidden_sums import refuse_hidden_sums
+from taxasift.io.names import LETTER_OF_RANK, is_named, looks_like, rank_named
 from taxasift.io.orientation import Clues
-from taxasift.io.taxonomy import ranked_names
+from taxasift.io.taxonomy import plain_lineage, ranked_names
+
+# The values of `rank` that are no rank: each function by its taxa, and every row as it stands.
+STRATA, ALL = "strata", "all"
+# The rank of a line such as UNCLASSIFIED, which completes each of the others.
+_EVERY_RANK = "*"
+_LINEAGE = r".*([|;]|\.[a-z]__)|[a-z]__"
+_MAIN_RANKS = ("domain", "phylum", "class", "order", "family", "genus", "species")
 
 
 def one_rank(
     table: RawTable, rank: str | None, file: object, clues: Clues, remarks: Remarks
 ) -> RawTable:
-    if not looks_like(table.taxa.index, ".*[|;]").any():
+    rank = rank and rank.lower()
+    if rank == ALL:
         return table
-    ids = table.taxa.index.tolist()
-    parents = _parents(ids)
-    if not _is_stacked(table.counts, parents, ids):
+    if (level := one_stratum(table, rank, clues, remarks)) is not None:
+        return level
+    ranks = _declared_ranks(table)
+    if table.is_stacked and ranks is not None:
+        return _at_rank(table, ranks, None, rank, file, clues, remarks)
+
+    lineages = _lineages(table)
+    parents = np.full(len(table.taxa), -1) if lineages is None else _parents(lineages)
+    is_stacked = _is_stacked(table.counts, parents, lineages or [])
+    if ranks is not None:
+        table = _with_ranked_lineages(table, ranks)
+        is_stacked = is_stacked or (parents.max() < 0 and _ranks_are_stacked(table, ranks))
+    elif lineages is not None and (is_stacked or rank):
+        ranks = _ranks_of(lineages, parents, table.taxa.index)
+    if is_stacked and ranks is not None:
+        return _at_rank(table, ranks, parents, rank, file, clues, remarks)
+    if rank is not None and (ranks is None or set(ranks) - {"", _EVERY_RANK} != {rank}):
+        raise InputError(
+            f"`rank: {rank}` does not apply to {file}, which lists each read only once. Remove "
+            f"the setting. To add up taxa by their lineage, use the transform `aggregate`."
+        )
+    refuse_hidden_sums(table, file, clues)
+    return table
+
+
+def one_stratum(
+    table: RawTable, rank: str | None, clues: Clues, remarks: Remarks
+) -> RawTable | None:
+    """The community's functions or their strata, if rows such as "function|species" divide them."""
+    ids = table.taxa.index
+    if table.is_stacked or not (is_part := looks_like(ids, r".*\|")).any():
+        return None
+    parts = ids[is_part]
+    if looks_like(parts, r"[a-z]__?[A-Z]|.*\|.*\|").mean() > 0.1:
+        return None
+    functions, _, strata = zip(*(name.rpartition("|") for name in parts.tolist()), strict=True)
+    # A taxon lies in one clade, while a species contributes to many functions.
+    is_by_taxon = looks_like(list(strata), r"[gs]__|unclassified$").mean() > 0.9
+    if not (is_by_taxon or 2 * len(set(strata)) <= len(strata)):
+        return None
+    has_community = ids[~is_part].isin(set(functions)).any()
+    if rank == STRATA or (rank is None and has_community and clues.known_taxa(parts)):
+        return table.take_taxa(np.flatnonzero(~ids.isin(set(functions))))
+    if rank is not None:
+        raise InputError(
+            f"`rank: {rank}` does not apply to a table of functions. Remove it to read the whole "
+            f"community's, or set `rank: {STRATA}` for each taxon's part in them."
+        )
+    if not has_community:
         return table
-    ranks = np.array([next(reversed(ranked_names(name))) for name in ids])
-    # A line such as UNCLASSIFIED belongs to no rank, and completes each of them.
-    is_loose = np.array([not re.search(r"[|;]|__", name) for name in ids])
-    is_loose[parents[parents >= 0]] = False
-    by_depth = sorted(range(len(ids)), key=lambda at: len(re.findall("[|;]", ids[at])))
-    present = list(dict.fromkeys(ranks[at].item() for at in by_depth if not is_loose[at]))
+    remarks.notes.append(
+        "The table also divides each function among taxa. Only the rows of the whole community "
+        "were read, so that nothing is counted twice."
+    )
+    return table.take_taxa(np.flatnonzero(~is_part))
+
+
+def _at_rank(
+    table: RawTable,
+    ranks: np.ndarray,
+    parents: np.ndarray | None,
+    rank: str | None,
+    file: object,
+    clues: Clues,
+    remarks: Remarks,
+) -> RawTable:
+    is_ranked = (ranks != "") & (ranks != _EVERY_RANK)
+    place = {name: at for at, name in enumerate(known.RANKS)}
+    present = sorted(set(ranks[is_ranked]), key=lambda r: (place.get(r, 99), len(r), r))
+    if not present:
+        raise InputError(f"{file} has no classified reads. Check the step that made it.")
     if rank is None:
-        trained = ranks[table.taxa.index.isin(clues.known_taxa(ids)) & ~is_loose]
-        rank = trained[0] if len(trained) else "species" if "species" in present else present[-1]
-    if (rank := rank.lower()) not in present:
+        ids = table.taxa.index
+        trained = pd.Series(ranks[ids.isin(clues.known_taxa(ids)) & is_ranked])
+        rank = (
+            trained.mode()[0]
+            if len(trained)
+            else "species"
+            if "species" in present
+            else present[-1]
+        )
+    if rank not in present:
         raise InputError(f"{file} has no rows of `rank` {rank!r}. {suggest(rank, present)}")
-    kept = (ranks == rank) | is_loose
+    kept = (ranks == rank) | (ranks == _EVERY_RANK)
     # NCBI has clades of one rank inside another, as a species within a species.
-    kept &= ~((parents >= 0) & kept[parents])
+    above, is_inside = parents, np.zeros(len(kept), dtype=bool)
+    while above is not None and parents is not None and (above >= 0).any():
+        is_inside |= (above >= 0) & kept[above]
+        above = np.where(above >= 0, parents[above], -1)
+    if (kept := kept & ~is_inside).all():
+        return table
     remarks.leave_out("taxon", table.taxa.index[~kept], f"not at the rank {rank}")
     remarks.notes.append(
         f"The table stacks several ranks; only its {kept.sum():,} {rank} rows were read, "
@@ -43,32 +127,109 @@ def one_rank(
     return table.take_taxa(np.flatnonzero(kept))
 
 
-def _parents(ids: list[str]) -> np.ndarray:
+def _column(table: RawTable, pattern: str) -> list[str] | None:
+    found = np.flatnonzero(is_named(table.taxa.columns.astype(str), pattern))
+    return table.taxa.iloc[:, found[0]].tolist() if len(found) else None
+
+
+def _declared_ranks(table: RawTable) -> np.ndarray | None:
+    """The column that gives each row's rank."""
+    if (given := _column(table, known.RANK)) is None:
+        return None
+    ranks = np.array(given if table.is_stacked else list(map(rank_named, given)), dtype=object)
+    return ranks if table.is_stacked or (ranks != "").any() else None
+
+
+def _lineages(table: RawTable) -> list[str] | None:
+    """The IDs if they are lineages, or else a column in which each row has its own."""
+    ids = table.taxa.index
+    given = _column(table, known.LINEAGE)
+    # A few of NCBI's names hold a semicolon.
+    if looks_like(ids, _LINEAGE).mean() > (0 if given is None else 0.5):
+        return list(map(plain_lineage, ids.tolist()))
+    if given is None or looks_like(ids, known.UNIT).any():
+        return None
+    # Some tools end a lineage with the taxon's own name, and others just above it.
+    names = _column(table, "name|tax(on)?name")
+    if names is None and _column(table, known.RANK) and not ids.str.isdigit().all():
+        names = ids.tolist()
+    lineages = list(map(plain_lineage, given))
+    if names and np.mean([a.endswith(b) for a, b in zip(lineages, names, strict=True)]) < 0.5:
+        lineages = [f"{a}|{b}".lstrip("|") for a, b in zip(lineages, names, strict=True)]
+    return lineages if len(set(lineages)) > 0.9 * len(lineages) else None
+
+
+def _ranks_of(lineages: list[str], parents: np.ndarray, ids: pd.Index) -> np.ndarray:
+    """By prefix, or else by depth. NCBI's lineages skip and add levels, so only their ends tell."""
+    is_ncbi = looks_like(ids, _LINEAGE).mean() < 0.1 or "cellular organisms" in "".join(
+        lineages[:50]
+    )
+    if is_ncbi and "__" not in "".join(lineages[:50]):
+        is_inner = np.isin(np.arange(len(lineages)), parents) | (np.array(lineages, object) == "")
+        return np.where(is_inner, "", "lowest").astype(object)
+    ranks = np.array([next(reversed(ranked_names(name))) for name in lineages], dtype=object)
+    is_loose = np.array(["|" not in name and "__" not in name for name in lineages])
+    is_loose[parents[parents >= 0]] = False
+    return np.where(is_loose, _EVERY_RANK, ranks)
+
+
+def _with_ranked_lineages(table: RawTable, ranks: np.ndarray) -> RawTable:
+    """Give NCBI's lineages their prefixes, since a name's place in them does not tell its rank."""
+    given = _column(table, known.LINEAGE)
+    if given is None or any("__" in text for text in given[:50]):
+        return table
+    if (lineages := _lineages(table)) is None:
+        return table
+    rank_of = dict(zip(lineages, ranks, strict=True))
+    stated = _column(table, "ranklineage") or [""] * len(lineages)
+    prefixed = []
+    for lineage, listed in zip(lineages, stated, strict=True):
+        names, own = lineage.split("|"), dict(enumerate(map(rank_named, listed.split(";"))))
+        found = (own.get(at) or rank_of.get("|".join(names[: at + 1])) for at in range(len(names)))
+        letters = (LETTER_OF_RANK.get(rank or "") for rank in found)
+        prefixed.append("|".join(f"{a}__{b}" for a, b in zip(letters, names, strict=True) if a))
+    others = table.taxa.loc[:, ~is_named(table.taxa.columns.astype(str), known.LINEAGE)]
+    return replace(table, taxa=others.assign(lineage=prefixed))
+
+
+def _parents(lineages: list[str]) -> np.ndarray:
     """The position of each lineage's nearest ancestor in the table, or -1."""
-    parents = np.full(len(ids), -1)
-    lineages = [(at, name) for at, name in enumerate(ids) if "|" in name or ";" in name]
-    position_of = {name.rstrip(";"): at for at, name in enumerate(ids)}
-    for at, name in lineages:
-        name = name.rstrip(";")
-        while parents[at] < 0 and (cut := max(name.rfind("|"), name.rfind(";"))) > 0:
-            name = name[:cut]
-            parents[at] = position_of.get(name, -1)
+    parents = np.full(len(lineages), -1)
+    position_of = {name: at for at, name in enumerate(lineages)}
+    for at, name in enumerate(lineages):
+        while (name := name.rpartition("|")[0]) and name not in position_of:
+            pass
+        parents[at] = position_of[name] if name else -1
     return parents
 
 
-def _is_stacked(counts: sparse.csr_array, parents: np.ndarray, ids: list[str]) -> bool:
+def _is_stacked(counts: sparse.csr_array, parents: np.ndarray, lineages: list[str]) -> bool:
     """Whether ancestors hold their descendants' reads, not just those unassigned below them."""
     children = np.flatnonzero(parents >= 0)
     if not len(children):
         return False
     links = (np.ones(len(children)), (children, parents[children]))
-    below = counts @ sparse.csr_array(links, shape=(len(parents), len(parents)))
+    below = (counts @ sparse.csr_array(links, shape=(len(parents), len(parents)))).tocoo()
     if not below.nnz:
         return False
-    ratios = counts[below.nonzero()] / below.data
-    depths = np.array([len(re.findall("[|;]", name.rstrip(";"))) for name in ids])
+    ratios = counts.tocsr()[below.row, below.col] / below.data
+    depths = np.array([name.count("|") for name in lineages])
     n_with_parent = np.count_nonzero(depths[children] == depths[parents[children]] + 1)
-    # MetaPhlAn's ranks add up. Kraken's may exceed their parts, but it lists every ancestor.
+    # MetaPhlAn's ranks add up. Kraken's may exceed their parts, but never fall short of them.
     adds_up = np.mean(np.abs(ratios - 1) < 0.02) > 0.5
     is_complete = n_with_parent >= 0.8 * np.count_nonzero(depths)
-    return bool(adds_up or (is_complete and np.mean(ratios > 0.98) > 0.75))
+    is_nested = len(set(parents[children])) >= 5 and 2 * len(children) >= len(parents)
+    holding = np.mean(ratios > 0.98)
+    return bool(adds_up or (is_complete and holding > 0.75) or (is_nested and holding > 0.98))
+
+
+def _ranks_are_stacked(table: RawTable, ranks: np.ndarray) -> bool:
+    """Without lineages: whether each rank holds about as many reads as any below it, or more."""
+    main = [rank for rank in _MAIN_RANKS if (ranks == rank).any()]
+    if len(main) < 2 or looks_like(table.taxa.index, known.UNIT).any():
+        return False
+    totals = np.column_stack([table.counts @ (ranks == rank) for rank in main])
+    deeper = np.maximum.accumulate(totals[:, ::-1], axis=1)[:, ::-1]
+    # NCBI leaves some lineages without a class or an order.
+    holds = (totals >= 0.7 * deeper).all(axis=1) & (totals[:, 0] >= 0.98 * deeper[:, 0])
+    return bool(holds.mean() > 0.9)

@@ -13,8 +13,11 @@ from taxasift.io.identifiers import find_name, match_ids, refuse_duplicates
 from taxasift.io.names import RANK_OF_LETTER, RANKS, is_named, looks_like
 from taxasift.spec.sources import SourceFile
 
-_BY_POSITION = ("kingdom", "phylum", "class", "order", "family", "genus", "species", "strain")
+RANK_BY_PLACE = ("kingdom", "phylum", "class", "order", "family", "genus", "species", "strain")
 _PREFIX = re.compile(r"(?:([a-zA-Z])__|([dkpcofgs]):|sk__|D_\d+__|__)")
+_BETWEEN_NAMES = re.compile(r"; *|,(?=[pcofgs]:)|\.+(?=[kpcofgst]__)")
+_OLD_PREFIX = re.compile(r"(?<![^|])[dkpcofgst]_")
+_OLD_LINEAGE = re.compile(r"[dk]_[^_|][^|]*(\|[kpcofgst]_[^|]*)*")
 _CONFIDENCE = re.compile(r"\(\d+(\.\d+)?\)$")
 _UNASSIGNED = re.compile(
     r"(?i)na|nan|none|undef|unassigned|unknown|unidentified|(.*_)?unclassified"
@@ -23,7 +26,7 @@ _UNASSIGNED = re.compile(
 
 def taxonomy_of(taxa: pd.DataFrame) -> pd.DataFrame:
     """The ranks found in the text that describes taxa, or else in their IDs."""
-    taxa = taxa.loc[:, ~taxa.columns.duplicated()].astype(object)
+    taxa = taxa.loc[:, ~taxa.columns.duplicated()].astype(object).fillna("")
     names = pd.Index([str(name).strip().lower() for name in taxa.columns], dtype=str)
     ranks = {rank: taxa.iloc[:, names.tolist().index(rank)] for rank in RANKS if rank in names}
     lineages = np.flatnonzero(is_named(names, known.LINEAGE))
@@ -40,13 +43,19 @@ def taxonomy_of(taxa: pd.DataFrame) -> pd.DataFrame:
     return pd.DataFrame(index=taxa.index)
 
 
+def plain_lineage(lineage: str) -> str:
+    """With | between its names, and with two underscores in the prefixes that once had one."""
+    plain = _BETWEEN_NAMES.sub("|", lineage.strip().rstrip(";"))
+    return _OLD_PREFIX.sub(r"\g<0>_", plain) if _OLD_LINEAGE.fullmatch(plain) else plain
+
+
 def ranked_names(lineage: str) -> dict[str, str]:
     """A lineage's names by rank. A prefix such as g__ gives the rank; otherwise the place does."""
-    parts = re.split(r"[;|]|,(?=[pcofgs]:)", lineage.strip().rstrip(";"))
+    parts = plain_lineage(lineage).split("|")
     names: dict[str, str] = {}
     for place, part in enumerate(part for part in parts if part.strip().lower() != "root"):
         rank, name = _rank_and_name(part)
-        rank = rank or (_BY_POSITION[place] if place < len(_BY_POSITION) else f"rank {place + 1}")
+        rank = rank or (RANK_BY_PLACE[place] if place < len(RANK_BY_PLACE) else f"rank {place + 1}")
         names[rank] = name or names.get(rank, "")
     return names or {"root": ""}
 
@@ -78,6 +87,7 @@ def joined_taxonomy(
     taxa: pd.Index, sheet: pd.DataFrame, file: SourceFile, remarks: Remarks
 ) -> pd.DataFrame:
     """A taxonomy file's ranks for the table's taxa, joined by ID."""
+    file.refuse(["count_column", "samples_in", "join_on"])
     text, names = sheet.to_numpy(dtype=object), sheet.columns.tolist()
     if file.columns or names[0] in taxa or looks_like(names[1:2], known.LINEAGE_ID).any():
         # After the strand, SINTAX repeats the lineage as far as it passes the cutoff.
@@ -101,7 +111,8 @@ def joined_taxonomy(
     if n_missing := int((positions < 0).sum()):
         remarks.notes.append(f"{n_missing:,} taxa are not in {file.name}, so have no lineage.")
     rows = np.where(positions[:, None] >= 0, text[positions], "")
-    renamed = [file.rename.get(name, name) for name in names]
+    new_names = {find_name(old, names, file): new for old, new in file.rename.items()}
+    renamed = [new_names.get(name, name) for name in names]
     ranks = taxonomy_of(pd.DataFrame(rows, taxa, renamed, dtype=object))
     if ranks.columns.empty:
         raise InputError(

@@ -37,13 +37,22 @@ class InputFilesDataset(_Input):
     root: Path
 
     @cached_property
-    def _files(self) -> InputFiles:
+    def _paths(self) -> list[Path]:
         by_role = source_files(self.sources, self.root)
         roles = [self.role] if self.role in FILE_ROLES else by_role
-        return InputFiles(self.root, checksums(path for role in roles for path in by_role[role]))
+        return [path for role in roles for path in by_role[role]]
+
+    @cached_property
+    def _files(self) -> InputFiles:
+        return InputFiles(self.root, checksums(self._paths))
 
     def state(self) -> str:
-        return digest(self._files.checksums) if self.sources.counts or self.role else "missing"
+        if not (self.sources.counts or self.role):
+            return "missing"
+        # Samples whose files share a name are named after their folders.
+        is_shared = len({path.name for path in self._paths}) < len(set(self._paths))
+        folders = [path.parts[-3:-1] for path in self._paths if is_shared]
+        return digest(self._files.checksums, *folders)
 
     def load(self) -> InputFiles:
         return self._files

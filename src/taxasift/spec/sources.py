@@ -1,17 +1,19 @@
 """Where a dataset's files are, and how they are read."""
 
 import codecs
+from collections.abc import Iterable
 from os import PathLike
 from pathlib import PurePath
 from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, Field, field_validator, model_validator
 
+from taxasift.errors import InputError
 from taxasift.spec.section import Section
 from taxasift.spec.values import Label, Labels, Pattern, as_list
 
 # The settings of a dataset that name files.
-FILE_ROLES = ("counts", "metadata", "taxonomy")
+FILE_ROLES = ("counts", "metadata", "taxonomy", "tree")
 
 
 class SourceFile(Section):
@@ -25,9 +27,12 @@ class SourceFile(Section):
     data: Any = Field(None, exclude=True, repr=False)
     sheet: str | None = None
     member: str | None = None
+    assay: str | None = None
+    count_column: Label | None = None
     id_column: Labels = Field(default_factory=list)
     samples_in: Literal["rows", "columns"] | None = None
     encoding: str = "utf-8"
+    separator: Annotated[str, Field(min_length=1, max_length=1)] | None = None
     decimal: Literal[".", ","] | None = None
     columns: Labels = Field(default_factory=list)
     rename: dict[Label, Label] = Field(default_factory=dict)
@@ -55,6 +60,21 @@ class SourceFile(Section):
             raise ValueError(f"unknown encoding {encoding!r}; try cp1252 or utf-16") from None
         return encoding
 
+    @field_validator("separator", mode="before")
+    @classmethod
+    def _spell_out_separator(cls, given: Any) -> Any:
+        return (
+            {"tab": "\t", r"\t": "\t", "space": " "}.get(given, given)
+            if isinstance(given, str)
+            else given
+        )
+
+    def refuse(self, settings: Iterable[str]) -> None:
+        """Stop if one of these settings is given, since it would change nothing."""
+        for name in sorted(settings):
+            if getattr(self, name) not in (None, [], {}, type(self).model_fields[name].default):
+                raise InputError(f"`{name}` does not apply to {self.path}. Remove the setting.")
+
     @property
     def name(self) -> str:
         """How reports call the file: without the folders of the user's machine."""
@@ -81,7 +101,9 @@ class Sources(Section):
     counts: Counts = None
     metadata: Files = Field(default_factory=list)
     taxonomy: File | None = None
+    tree: File | None = None
     published: str | None = None
     rank: str | None = None
     id_pattern: Pattern | None = None
     metadata_columns: Labels = Field(default_factory=list)
+    taxon_columns: Labels = Field(default_factory=list)

@@ -8,10 +8,11 @@ import click
 
 from taxasift import __version__
 from taxasift.errors import InputError, explain
+from taxasift.spec.sources import FILE_ROLES
+from taxasift.spec.values import as_list
 from taxasift.workspace.creating import LOCAL_PARAMETERS, create_workspace, is_workspace
 from taxasift.workspace.describing import describe_dataset
 
-_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 _FOLDER = click.Path(file_okay=False, path_type=Path)
 
 
@@ -29,25 +30,53 @@ def main() -> None:
     """Make and tidy workspaces. Studies run with `kedro run`, inside a workspace."""
 
 
-@main.command()
+@main.command(context_settings={"allow_extra_args": True})
 @click.argument("folder", type=_FOLDER)
-@click.option("--counts", type=_FILE, help="The count table.")
-@click.option("--metadata", type=_FILE, help="The sample metadata, unless the counts file has it.")
-@click.option("--taxonomy", type=_FILE, help="The taxonomy, if there is one.")
+@click.option(
+    "--counts",
+    multiple=True,
+    metavar="FILE",
+    help="The count table, or a folder or quoted pattern of one file per sample or run.",
+)
+@click.option(
+    "--metadata",
+    multiple=True,
+    metavar="FILE",
+    help="The sample metadata, unless the counts hold it.",
+)
+@click.option("--taxonomy", metavar="FILE", help="The taxonomy, if there is one.")
+@click.option("--tree", metavar="FILE", help="The phylogeny, if there is one.")
 @click.option("--target", help="The metadata column to predict.")
 @click.option("--group", help="The column that names repeated subjects or sites, or 'none'.")
-def init(folder: Path, target: str | None, group: str | None, **given: Path | None) -> None:
-    """Make a workspace in FOLDER, optionally with a first dataset. Nothing is overwritten."""
-    files = {role: given[role] for role in ("counts", "metadata", "taxonomy")}
-    present = {role: path for role, path in files.items() if path}
-    if (present or target or group) and not (target and "counts" in present):
+@click.option(
+    "--set",
+    "settings",
+    multiple=True,
+    metavar="KEY=VALUE",
+    help="Any other setting of the dataset, such as rank=genus or 'metadata_columns=[age, bmi]'.",
+)
+def init(
+    folder: Path, target: str | None, group: str | None, settings: tuple[str, ...], **given: Any
+) -> None:
+    """Make a workspace in FOLDER, optionally with a first dataset. Nothing is overwritten.
+
+    A FILE that needs settings is given as in the YAML: '{path: data.xlsx, sheet: Counts}'.
+    --counts, --metadata and --set may be repeated.
+    """
+    if extra := click.get_current_context().args:
+        raise click.UsageError(
+            f"{extra[0]} belongs to no option. Quote a pattern, as in --counts 'runs/*.tsv'."
+        )
+    present = {role: tuple(as_list(given[role])) for role in FILE_ROLES if given[role]}
+    settings += (f"group={group}",) if group else ()
+    if (present or target or settings) and not (target and "counts" in present):
         raise click.UsageError("To describe a dataset, give both --counts and --target.")
     if (folder / "pyproject.toml").exists() and not is_workspace(folder):
         raise InputError(f"{folder} holds another project's pyproject.toml. Choose another folder.")
     if not target:
         kept = create_workspace(folder)
     else:
-        entry, inferred = describe_dataset(folder, present, target, group)
+        entry, inferred = describe_dataset(folder, present, settings, target)
         kept = create_workspace(folder, entry)
         click.echo(inferred)
         if LOCAL_PARAMETERS in kept:

@@ -1,14 +1,13 @@
 """Finding a sheet's header among titles, comments and empty rows."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 
 from taxasift.errors import InputError
-from taxasift.io.cells import Cells
-from taxasift.io.names import ANY_ID, is_empty, is_named, matching
-from taxasift.io.numbers import is_number
+from taxasift.io.names import ANY_ID, is_named, matching
+from taxasift.io.sheets.cells import Cells
 from taxasift.spec.sources import SourceFile
 
 
@@ -18,14 +17,16 @@ class Sheet:
 
     names: np.ndarray
     body: Cells
-    # Full rows above the header, such as a second row of names.
-    above: tuple[np.ndarray, ...] = ()
 
 
-def split_header(cells: Cells, file: SourceFile) -> Sheet:
-    filled = cells.filled()
-    cells = _without_remarks(cells, filled)
-    top = _header_row(cells, filled) if len(cells.lines) > 1 else 0
+def split_header(cells: Cells, file: SourceFile, top: int | None = None) -> Sheet:
+    """`top` is the position of the header, if that is known."""
+    filled = cells.texts.is_filled
+    types = []
+    if top is None and not cells.has_header:
+        types, cells = _directive(cells, "#q2:types"), without_remarks(cells)
+        top = _header_row(cells, filled) if len(cells.lines) > 1 else 0
+    top = top or 0
     if top + 1 >= len(cells.lines):
         raise InputError(f"{file} has no rows of data. Check that it is the right file.")
     names, body = cells.rows([top]).text()[0], cells.rows(slice(top + 1, None))
@@ -41,19 +42,26 @@ def split_header(cells: Cells, file: SourceFile) -> Sheet:
             f"{cells.lines[top]} has {cells.lengths[top]}. Put quotes around any value that holds "
             f"{cells.separator!r}."
         )
+    declared = [name for name, kind in zip(names, types, strict=False) if kind == "categorical"]
+    body = replace(body, categorical=(*body.categorical, *declared))
     used = np.flatnonzero((n_filled > 0) | (names != ""))
-    above = tuple(row for row in cells.rows(slice(0, top)).columns(used).text() if row.all())
     if len(used) == len(names):
-        return Sheet(names, body, above)
+        return Sheet(names, body)
     # Lengths still tell a row that stops early from one whose last cells are empty.
     lengths = np.searchsorted(used, body.lengths)
-    kept = Cells(body.codes[:, used], body.texts, body.lines, lengths, body.separator)
-    return Sheet(names[used], kept, above)
+    return Sheet(names[used], replace(body.columns(used), lengths=lengths))
 
 
-def _without_remarks(cells: Cells, filled: np.ndarray) -> Cells:
+def _directive(cells: Cells, name: str) -> list[str]:
+    """The cells of a row in which QIIME 2 describes the columns."""
+    head = cells.rows(slice(0, 50))
+    rows = head.rows(np.flatnonzero(matching(head.column(0), f"^{name}$"))[:1])
+    return [text.lower() for text in rows.text().ravel()]
+
+
+def without_remarks(cells: Cells) -> Cells:
     """Drop empty rows, QIIME 2 directives, and comments that do not span the table."""
-    n_filled = cells.count(filled, axis=1)
+    n_filled = cells.count(cells.texts.is_filled, axis=1)
     first = cells.column(0)
     usual_length = np.median(cells.lengths[n_filled > 0]) if n_filled.any() else 0
     is_comment = matching(first, "^(#|```|sep=)")
@@ -87,8 +95,7 @@ def _header_row(cells: Cells, filled: np.ndarray) -> int:
     if (named := (is_wide & starts_with_id)[top : top + 12]).any():
         top += int(named.argmax())
 
-    number = is_number(cells.texts)
-    word = ~number & ~is_empty(cells.texts)
+    number, word = cells.texts.is_number, cells.texts.is_word
     numeric = head.columns(np.flatnonzero(head.count(number, 0) > head.count(word, 0) - 2))
     numeric = numeric.columns(np.flatnonzero(numeric.count(number, 0)))
     is_words = (numeric.count(number, 1) == 0) & (numeric.count(word, 1) > 0)
@@ -117,7 +124,7 @@ def _refuse_unnamed_extra(names: np.ndarray, body: Cells, file: SourceFile) -> N
     if not is_named(names[:1], ANY_ID)[0]:
         return
     first, second = body.columns([0, 1]).text().T
-    is_numeric = body.columns([1]).count(is_number(body.texts), axis=0)[0] > len(first) / 2
+    is_numeric = body.columns([1]).count(body.texts.is_number, axis=0)[0] > len(first) / 2
     if (first != second).any() and (is_numeric or len(set(second)) < len(second)):
         raise InputError(
             f"{file}: row {body.lines[0]} has one cell more than the header. Name every column, "

@@ -4,30 +4,31 @@ import datetime
 import io
 import re
 import zipfile
+from typing import IO
 
 import numpy as np
 import pyarrow as pa
 from scipy import sparse
 
-from taxasift.io.cells import Cells, cells_from_columns, trimmed
 from taxasift.io.community import Remarks
-from taxasift.io.files import choose_part
+from taxasift.io.files import choose_part, in_memory
 from taxasift.io.limits import check_limit
+from taxasift.io.sheets.cells import Cells, Texts, cells_from_columns
 from taxasift.spec.sources import SourceFile
 
-# How sheets are named, by phyloseq's words for their roles. The first that fits counts.
+# How sheets are named, by their roles. The first that fits counts.
 _SHEET_ROLES = {
     "remarks": r"read ?me|legend|notes?\b|dictionary|codebook|instruction|^(about|key)$",
-    "sam_data": r"meta ?data|^meta$|mapping|^env|^samples?[ _]?(data|info|sheet|df)?$",
-    "tax_table": r"taxonom|^tax([ _]?(table|mat))?$",
-    "otu_table": r"otu|asv|count|abundance|feature|seqtab",
+    "metadata": r"meta ?data|^meta$|mapping|^env|^samples?[ _]?(data|info|sheet|df)?$",
+    "taxonomy": r"taxonom|^tax([ _]?(table|mat))?$",
+    "counts": r"otu|asv|count|abundance|feature|seqtab",
 }
 
 
-def read_workbook(data: io.BytesIO, file: SourceFile, role: str, remarks: Remarks) -> Cells:
+def read_workbook(stream: IO[bytes], file: SourceFile, role: str, remarks: Remarks) -> Cells:
     from python_calamine import CalamineWorkbook
 
-    _check_workbook_size(data, file)
+    _check_workbook_size(data := in_memory(stream, file), file)
     data.seek(0)
     workbook = CalamineWorkbook.from_filelike(data)
     names = workbook.sheet_names
@@ -52,7 +53,7 @@ def read_workbook(data: io.BytesIO, file: SourceFile, role: str, remarks: Remark
     for (first, column), (last, _) in sheet.merged_cell_ranges if can_merge else ():
         if top <= first < top + len(rows) and left <= column < left + codes.shape[1]:
             codes[first - top : last - top + 1, column - left] = codes[first - top, column - left]
-    texts = trimmed(pa.array(list(code_of), pa.large_string()))
+    texts = Texts(pa.array(list(code_of), pa.large_string()))
     lines = np.arange(len(rows)) + 1 + top
     return Cells(sparse.csr_array(codes), texts, lines, np.full(len(rows), codes.shape[1]))
 
@@ -91,10 +92,10 @@ def _check_workbook_size(data: io.BytesIO, file: SourceFile) -> None:
                 check_limit(file, width * int(corner[2]), "cells in a workbook or metadata sheet")
 
 
-def read_parquet(data: io.BytesIO, file: SourceFile) -> Cells:
+def read_parquet(stream: IO[bytes], file: SourceFile, role: str, remarks: Remarks) -> Cells:
     from pyarrow import parquet
 
-    stored = parquet.ParquetFile(data)
+    stored = parquet.ParquetFile(in_memory(stream, file))
     check_limit(file, stored.metadata.num_rows, "rows")
     schema = stored.schema_arrow
     index = (schema.pandas_metadata or {}).get("index_columns", [])

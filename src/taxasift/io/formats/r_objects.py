@@ -1,4 +1,7 @@
-"""Values and attributes of the objects in an R file, parsed by rdata."""
+"""Values and attributes of the objects in an R file, parsed by rdata.
+
+This is the one file that uses a private name of rdata.
+"""
 
 import struct
 from typing import Any
@@ -69,8 +72,25 @@ def _tagged(node: RObject | None) -> dict[str, RObject]:
 
 
 def attributes(node: RObject) -> dict[str, RObject]:
-    """The attributes, which for an S4 object are its slots."""
-    return _tagged(node.attributes)
+    """The attributes, which for an S4 object are its slots. R stores an empty slot as a symbol."""
+    found = _tagged(node.attributes)
+    return {name: part for name, part in found.items() if part.info.type is not RObjectType.SYM}
+
+
+def items(node: RObject) -> dict[str, RObject]:
+    """The parts of a list by name. Those without one go by their position."""
+    parts = [_resolved(part) for part in node.value]
+    names = strings(found) if (found := attributes(node).get("names")) else [""] * len(parts)
+    return {names[at] or str(at + 1): part for at, part in enumerate(parts)}
+
+
+def is_vector(node: RObject) -> bool:
+    """Whether a data frame's column has one value a row, as a nested table or matrix has not."""
+    about = attributes(node)
+    if node.info.type is RObjectType.S4:
+        return "Rle" in classes(node)
+    is_wide = "dim" in about and np.prod(about["dim"].value[1:]) > 1
+    return not is_wide and "row.names" not in about and "POSIXlt" not in classes(node)
 
 
 def classes(node: RObject) -> list[str]:
@@ -91,13 +111,18 @@ def column(node: RObject) -> pa.Array:
     """A column of a data frame, with its factor levels and dates spelled out."""
     if node.info.type is RObjectType.STR:
         return pa.array(strings(node), pa.large_string())
+    if node.info.type is RObjectType.S4:
+        runs = attributes(node)
+        lengths = runs["lengths"].value
+        return column(runs["values"]).take(np.repeat(np.arange(len(lengths)), lengths))
     if not isinstance(node.value, np.ndarray):
         return pa.array(["; ".join(strings(item)) for item in node.value], pa.large_string())
     numbers = np.ma.getdata(node.value)
     is_missing = np.ma.getmaskarray(node.value) | (numbers != numbers)
     values, kinds = pa.array(numbers, mask=is_missing), classes(node)
     if "factor" in kinds:
-        return pa.array(["", *strings(attributes(node)["levels"])]).take(values)
+        levels = pa.array(["", *strings(attributes(node)["levels"])])
+        return levels.take(values).dictionary_encode()
     if "Date" in kinds:
         return values.cast(pa.int32(), safe=False).cast(pa.date32())
     if "POSIXct" in kinds:

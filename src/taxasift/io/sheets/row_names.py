@@ -3,10 +3,10 @@
 import numpy as np
 
 from taxasift.errors import InputError
-from taxasift.io.header import Sheet
 from taxasift.io.identifiers import find_name
 from taxasift.io.names import ANY_ID, TAXONOMY, is_named, matching
 from taxasift.io.orientation import Clues
+from taxasift.io.sheets.header import Sheet
 from taxasift.spec.sources import SourceFile
 
 

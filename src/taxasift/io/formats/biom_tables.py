@@ -7,14 +7,14 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from taxasift.io.community import RawTable
+from taxasift.io.community import RawTable, Remarks
 from taxasift.io.files import in_memory
 from taxasift.io.identifiers import as_ids
 from taxasift.io.limits import check_limit
 from taxasift.spec.sources import SourceFile
 
 
-def read_biom(stream: IO[bytes], file: SourceFile) -> RawTable:
+def read_biom(stream: IO[bytes], file: SourceFile, role: str, remarks: Remarks) -> RawTable:
     import biom
     import h5py
 
@@ -33,7 +33,8 @@ def read_biom(stream: IO[bytes], file: SourceFile) -> RawTable:
 
 def from_biom(table: Any) -> RawTable:
     counts = sparse.csr_array(table.matrix_data.T, dtype=np.float64, copy=True)
-    return RawTable(counts, _described(table, "sample"), _described(table, "observation"))
+    samples, taxa = _described(table, "sample"), _described(table, "observation")
+    return RawTable(counts, samples, taxa, samples_in_rows=True)
 
 
 def _described(table: Any, axis: str) -> pd.DataFrame:

@@ -1,0 +1,50 @@
+"""Layouts in which a profiler puts other numbers beside its counts, or no sample's name.
+
+A dialect is a function that gives the table of a `Page`, or None if the layout is not its own.
+"""
+
+from dataclasses import replace
+
+from taxasift.io.community import RawTable
+from taxasift.io.dialects import (
+    bracken,
+    combined_kraken,
+    humann,
+    kraken,
+    long_table,
+    metaphlan,
+    mothur_counts,
+    mothur_shared,
+    mothur_summary,
+    motus,
+    one_sample,
+    picrust,
+    sylph,
+    taxpasta,
+)
+from taxasift.io.dialects.page import Page
+
+# The first that fits counts, so the most general come last.
+DIALECTS = {
+    "PICRUSt2 table": picrust.read,
+    "sylph profile": sylph.read,
+    "mothur shared file": mothur_shared.read,
+    "mothur taxonomy summary": mothur_summary.read,
+    "mothur count table": mothur_counts.read,
+    "combined Kraken report": combined_kraken.read,
+    "long table": long_table.read,
+    "Kraken report": kraken.read,
+    "Bracken table": bracken.read,
+    "taxpasta table": taxpasta.read,
+    "MetaPhlAn profile": metaphlan.read,
+    "mOTUs profile": motus.read,
+    "HUMAnN profile": humann.read,
+    "list of counts": one_sample.read,
+}
+
+
+def read_dialect(page: Page) -> RawTable | None:
+    for name, read in DIALECTS.items():
+        if (table := read(page)) is not None:
+            return replace(table, layout=f"{name} ({table.layout})" if table.layout else name)
+    return None

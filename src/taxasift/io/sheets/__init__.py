@@ -1,0 +1,1 @@
+"""Finding the header, the IDs and the counts in a sheet of cells."""
