@@ -14,6 +14,7 @@ from matplotlib.lines import Line2D
 from taxasift.report.charts.canvas import (
     BLUE,
     FAINT,
+    FONT_SIZE,
     FULL,
     HALF,
     INK,
@@ -74,16 +75,12 @@ def key_width(kinds: Sequence[str]) -> float:
 
 def add_key(ax: Axes, kinds: Sequence[str], styles: Sequence[dict] = ()) -> None:
     """Name the kinds to the right of a panel."""
-    if len(kinds) > MOST_KINDS:
-        return
-    place = ax.figure.dpi_scale_trans
-    right, top = place.inverted().transform(ax.bbox.p1)
-    step = min(0.19, (top - 0.1) / len(kinds))
-    for at, name in enumerate(_key_names(kinds)):
-        x, y = right + 0.25, top - 0.08 - at * step
-        style = styles[at] if styles else style_of(at)
-        ax.figure.add_artist(Line2D([x], [y], transform=place, markersize=5, **style))
-        ax.figure.text(x + 0.11, y, name, transform=place, va="center")
+    if len(kinds) <= MOST_KINDS:
+        styles = styles or [style_of(at) for at in range(len(kinds))]
+        marks = [Line2D([], [], linestyle="", markersize=5, **style) for style in styles]
+        # A long key closes up, so that it ends above the foot of the figure.
+        spacing = min(0.55, ax.bbox.y1 / ax.figure.dpi * 72 / FONT_SIZE / (len(kinds) + 1) - 1.1)
+        ax.legend(marks, _key_names(kinds), bbox_to_anchor=(1, 1), labelspacing=spacing)
 
 
 def _key_names(kinds: Sequence[str]) -> list[str]:
