@@ -4,6 +4,7 @@ import zipfile
 from pathlib import Path
 
 import pandas as pd
+import yaml
 
 import taxasift
 from taxasift.workspace.creating import LOCAL_PARAMETERS, create_workspace
@@ -25,9 +26,8 @@ def test_python_kedro_and_a_workspace_of_0_1_0_agree(tmp_path):
     with zipfile.ZipFile(Path(__file__).parents[1] / "storage/format_1.zip") as archive:
         archive.extractall(tmp_path / "old")
     dataset = SETTINGS | {"targets": {"case_control": {"column": "case_control"}}}
+    parameters = yaml.safe_dump({"datasets": {"hill_burns_pd": dataset}})
     for workspace in (Workspace(tmp_path / "new"), Workspace(tmp_path / "old")):
-        (workspace.root / LOCAL_PARAMETERS).write_text(
-            str({"datasets": {"hill_burns_pd": dataset}})
-        )
+        (workspace.root / LOCAL_PARAMETERS).write_text(parameters)
         workspace.run()
         pd.testing.assert_frame_equal(workspace.table("summary"), expected)
