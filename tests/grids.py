@@ -43,7 +43,7 @@ class GridRun:
 def run_grid(pair, folder, *, methods=None, validation=None, compute=None, **grid):
     grid = {"selectors": ["none"], "models": ["linear"]} | grid
     plans = plan_grid(Grid(**grid), Methods(**methods or {}), [pair.task.name])
-    splits = make_splits(pair, Validation(**validation or {"folds": 3}))
+    splits = make_splits(pair, Validation(**{"repeats": 1} | (validation or {"folds": 3})))
     engine = Engine(Compute(**compute or {"workers": 1}), folder and FitCache(folder))
     return GridRun(pair, splits, plans, engine)
 

@@ -39,7 +39,9 @@ def write_study(root, simulation, **parameters):
 
 
 def small_study(root):
-    return write_study(root, SMALL_SIMULATION, grid=SMALL_GRID, validation={"folds": 3})
+    return write_study(
+        root, SMALL_SIMULATION, grid=SMALL_GRID, validation={"folds": 3, "repeats": 1}
+    )
 
 
 @dataclass

@@ -116,7 +116,7 @@ def _drift(rng, n_times, n_series):
 
 
 def splits_of(pair, seed=0, **validation):
-    return make_splits(pair, Validation(seed=seed, **validation))
+    return make_splits(pair, Validation(seed=seed, **{"repeats": 1} | validation))
 
 
 def records_of(pair, splits, predict):

@@ -57,7 +57,7 @@ def run_pair(folder, data, target, *, dataset="lakes", rules=None, **parameters)
         "counts": "unread",
         "targets": {target: {"column": target, "group": "none"} | (rules or {})},
     }
-    parameters = {"validation": {"folds": 3}} | parameters
+    parameters = {"validation": {"folds": 3, "repeats": 1}} | parameters
     parameters["grid"] = grid | parameters.get("grid", {})
     settings = resolve_study({"datasets": {dataset: block}} | parameters).pairs[
         f"{dataset}.{target}"

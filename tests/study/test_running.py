@@ -15,7 +15,7 @@ from tests.workspaces import SMALL_GRID, SMALL_SIMULATION
 
 TABLE, METADATA = SMALL_SIMULATION.table, SMALL_SIMULATION.metadata
 COUNTS = pd.DataFrame(TABLE.counts.astype(int).toarray(), TABLE.samples, TABLE.taxa)
-SETTINGS = {"group": "subject", "grid": SMALL_GRID, "validation": {"folds": 3}}
+SETTINGS = {"group": "subject", "grid": SMALL_GRID, "validation": {"folds": 3, "repeats": 1}}
 
 
 @pytest.fixture(scope="module")

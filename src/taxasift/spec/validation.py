@@ -11,7 +11,7 @@ MAX_FOLDS = 1000
 
 class Validation(Section):
     folds: Annotated[int, Field(ge=2, le=MAX_FOLDS)] | Literal["leave_one_group_out"] = 5
-    repeats: int = Field(1, ge=1, le=100)
+    repeats: int | None = Field(None, ge=1, le=100)
     seed: int = Field(0, ge=0)
     holdout: float | None = Field(None, gt=0, lt=1)
     time: str | None = None

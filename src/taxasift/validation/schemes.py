@@ -14,10 +14,13 @@ from taxasift.spec.validation import MAX_FOLDS, Validation
 from taxasift.storage.digests import seed_from
 from taxasift.validation.folds import INNER_FOLDS, assign_folds, k_fold
 from taxasift.validation.split import Split
+from taxasift.validation.units import N_BLOCKS, known_times, time_blocks
 
 TEST, UNUSED = -1, -2
 _FEWEST_TRAINING_SAMPLES = _FEWEST_TEST_SAMPLES = 3
 _LEAST_PAST = 0.2
+# By default, folds are dealt anew until this many predictions or this many splits are made.
+_ENOUGH_PREDICTIONS, _MOST_SPLITS, _MOST_REPEATS = 500, 15, 3
 
 
 @dataclass(frozen=True)
@@ -71,15 +74,16 @@ def make_splits(pair: Pair, validation: Validation) -> Splits:
     """Make the outer, inner and final splits that all workflows share."""
     n_samples = len(pair.y)
     named: list[tuple[int, int, Split]] = []
-    for repeat in range(validation.repeats):
+    n_repeats = validation.repeats or _default_repeats(n_samples, validation)
+    for repeat in range(n_repeats):
         splits, description, is_random = _one_repeat(pair, validation, repeat)
         named += [(repeat, fold, split) for fold, split in enumerate(splits)]
         if not is_random:
-            if validation.repeats > 1:
+            if (validation.repeats or 1) > 1:
                 description += ", once, since every repeat would be the same"
             break
     else:
-        description += f", repeated {validation.repeats} times" * (validation.repeats > 1)
+        description += f", repeated {n_repeats} times" * (n_repeats > 1)
     if len(named) > 5 * MAX_FOLDS:
         raise InputError(
             f"{pair.name}: {len(named):,} splits are more than the limit of {5 * MAX_FOLDS:,}. "
@@ -110,6 +114,14 @@ def make_splits(pair: Pair, validation: Validation) -> Splits:
     return Splits(repeats, folds, roles, validation.seed, description)
 
 
+def _default_repeats(n_samples: int, validation: Validation) -> int:
+    """The score of a small study depends on the deal, and more deals cost it little."""
+    if validation.holdout or isinstance(validation.folds, str):
+        return 1
+    wanted = -(-_ENOUGH_PREDICTIONS // n_samples)
+    return max(min(wanted, _MOST_SPLITS // validation.folds, _MOST_REPEATS), 1)
+
+
 def _one_repeat(pair: Pair, validation: Validation, repeat: int) -> tuple[list[Split], str, bool]:
     """The splits, their description, and whether another seed would give others."""
     units, seed = pair.design.units(), seed_from(validation.seed, repeat)
@@ -122,6 +134,8 @@ def _one_repeat(pair: Pair, validation: Validation, repeat: int) -> tuple[list[S
         splits = _forward_in_time(pair, pair.design.times, n_folds, validation.holdout)
         counted = "one split" if len(splits) == 1 else f"{len(splits)} splits"
         return splits, f"{counted} forward in time{whole}", False
+    if pair.design.groups is None and (times := known_times(pair.design)) is not None:
+        return _stretches(times, validation, repeat)
     stratify = pair.task.strata(pair.y) is not None
     stratified = "stratified " * stratify
     if validation.holdout:
@@ -132,6 +146,26 @@ def _one_repeat(pair: Pair, validation: Validation, repeat: int) -> tuple[list[S
         left_out = "samples" if pair.design.groups is None else "groups"
         return splits, f"leaving out each of {n_units} {left_out} in turn", False
     return splits, f"{stratified}{n_folds}-fold cross-validation{whole}", True
+
+
+def _stretches(
+    times: np.ndarray, validation: Validation, repeat: int
+) -> tuple[list[Split], str, bool]:
+    """Hold out unbroken stretches of a series, since neighbours in time give each other away."""
+    # Steps of the golden ratio keep the cuts of all repeats apart.
+    turn = repeat * 0.618 % 1
+    n_times = len(np.unique(times))
+    if validation.holdout:
+        n_tested = np.clip(round(validation.holdout * n_times), 1, n_times - 1)
+        tested = [time_blocks(times, n_times, turn) >= n_times - n_tested]
+        description = f"a hold-out of {validation.holdout:.0%} in one stretch of time"
+    else:
+        n_folds = N_BLOCKS if isinstance(validation.folds, str) else validation.folds
+        blocks = time_blocks(times, n_folds, turn)
+        tested = [blocks == block for block in range(blocks.max() + 1)]
+        description = f"leaving out each of {len(tested)} stretches of time in turn"
+    splits = [Split(np.flatnonzero(~test), np.flatnonzero(test)) for test in tested]
+    return splits, description, len(splits) < n_times
 
 
 def _holdout(pair: Pair, share: float, seed: int) -> Split:
