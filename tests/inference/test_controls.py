@@ -5,7 +5,7 @@ import pytest
 from taxasift.engine.engine import Engine
 from taxasift.inference import controls
 from taxasift.inference.controls import score_controls
-from taxasift.inference.covariates import covariate_columns
+from taxasift.inference.covariates import plain_columns
 from taxasift.spec.study import Compute
 from tests.inference.studies import (
     TASKS,
@@ -46,7 +46,8 @@ def test_depth_that_follows_a_logged_target_is_exposed():
     pair = draw_study("independent", "regression", 0).pair
     assert scores_of(pair).loc["depth", "score"] < 0.1
     assert scores_of(changed(pair, y=pair.table.totals, log=True)).loc["depth", "score"] > 0.7
-    assert scores_of(as_proportions(pair)).index.tolist() == ["baseline"]
+    shares = as_proportions(changed(pair, y=pair.table.totals, log=True))
+    assert scores_of(shares).loc["depth", "score"] > 0.7
 
 
 @pytest.mark.parametrize("task", TASKS)
@@ -65,8 +66,9 @@ def test_test_samples_inform_no_control():
     counts[test[1:]], y[test], x[test[1:]] = 7, 99, -5
     after = with_covariate(with_counts(pair, counts, y=y), x)
     first, second = (
-        controls._predictions(p, covariate_columns(p.design), split, train, 0)
+        controls._predictions(p, p.table.totals, *[plain_columns(p.design)] * 2, split, train, 0)
         for p in (before, after)
     )
     assert len(first) == 4
-    assert all(first[name][0] == pytest.approx(second[name][0]) for name in first)
+    for name in first:
+        assert np.array(first[name])[:, 0] == pytest.approx(np.array(second[name])[:, 0])

@@ -3,12 +3,12 @@ import pytest
 
 from taxasift.inference import permutation
 from taxasift.inference.permutation import permutation_test
-from tests.inference.studies import TASKS, as_proportions, draw_study, splits_of, with_counts
+from tests.inference.studies import TASKS, as_proportions, draw_study, with_counts
 from tests.pairs import changed
 
 
-def run(pair, seed=0, n_permutations=199):
-    return permutation_test(pair, splits_of(pair, seed), n_permutations)
+def run(pair, n_permutations=199):
+    return permutation_test(pair, n_permutations)
 
 
 @pytest.mark.parametrize("task", TASKS)
@@ -17,8 +17,8 @@ def run(pair, seed=0, n_permutations=199):
     [
         ("independent", "permuting samples"),
         ("repeated", "permuting groups"),
-        ("mixed", "permuting groups and samples within groups"),
-        ("time series", "permuting blocks of consecutive sampling times"),
+        ("mixed", "permuting groups and flipping differences within groups"),
+        ("time series", "flipping waves in time"),
     ],
 )
 def test_signal_is_found_under_the_scheme_of_the_design(design, scheme, task):
@@ -54,7 +54,7 @@ def test_four_groups_cannot_beat_chance_however_many_samples_they_hold():
     )
 
 
-def test_groups_followed_over_time_are_rotated():
+def test_groups_followed_over_time_are_tested_too():
     pair = draw_study("mixed", "regression", 0, effect=1.5).pair
     assert run(changed(pair, times=np.arange(100.0), is_forward=True)).p_value <= 0.02
 
@@ -64,7 +64,6 @@ def test_identical_samples_predict_nothing():
     assert run(with_counts(pair, np.ones(pair.table.counts.shape))).p_value == 1
 
 
-def test_the_seed_fixes_the_answer_on_counts_and_proportions():
+def test_counts_and_proportions_give_the_same_answer():
     pair = draw_study("independent", "regression", 0).pair
     assert run(pair).p_value == run(as_proportions(pair)).p_value
-    assert run(pair).statistic != run(pair, seed=1).statistic

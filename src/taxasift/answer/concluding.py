@@ -8,7 +8,7 @@ from taxasift.answer.agreement import measure_agreement
 from taxasift.answer.final_model import FinalModel
 from taxasift.answer.importances import Importances
 from taxasift.answer.leaderboard import Leaderboard
-from taxasift.answer.verdict import PREDICTS, SEE_CONTROLS, UNCERTAIN, Verdict
+from taxasift.answer.verdict import Verdict
 from taxasift.data.pair import Pair
 from taxasift.grid.selections import Selections
 from taxasift.plan.grid import SelectionPlan
@@ -16,7 +16,7 @@ from taxasift.plan.workflows import runnable_selectors
 
 TAXA_COLUMNS = [
     *("taxon", "lineage", "frequency", "importance", "effect", "top_class", "q_value", "confirmed"),
-    *("prevalence", "selectors", "n_twins", "twins", "rank"),
+    *("prevalence", "selectors", "n_twins", "twins", "rank", "effect_low", "effect_high"),
 ]
 
 
@@ -45,17 +45,12 @@ class Answer:
 
     @property
     def doubts(self) -> list[str]:
-        return self.verdict.doubts(self.controls) if self.verdict.recommended else []
+        return self.verdict.doubts(self.controls)
 
     @property
     def standing(self) -> str:
         """The answer in a word or two."""
-        verdict = self.verdict
-        if not verdict.recommended:
-            return "no recommendation" if verdict.best else "failed"
-        if not verdict.low > verdict.chance:
-            return UNCERTAIN
-        return SEE_CONTROLS if self.doubts else PREDICTS
+        return self.verdict.standing(self.controls)
 
 
 def conclude(

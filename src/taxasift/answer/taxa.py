@@ -11,6 +11,7 @@ from taxasift.data.table import CountTable
 from taxasift.grid.boundary import prepare
 from taxasift.grid.selections import PLACE, Selections
 from taxasift.inference.association import associate
+from taxasift.inference.permutation import PermutationTest
 from taxasift.inference.twins import twin_sets
 from taxasift.plan.grid import SelectionPlan
 from taxasift.plan.recipes import Recipe, build
@@ -24,7 +25,7 @@ _MOST_TWINS_NAMED = 20
 
 
 def list_taxa(
-    pair: Pair, splits: Splits, selections: Selections, plan: SelectionPlan
+    pair: Pair, splits: Splits, selections: Selections, test: PermutationTest, plan: SelectionPlan
 ) -> pd.DataFrame:
     """Test the taxa and list those worth a look, and likewise for each rank that is pooled to.
 
@@ -37,7 +38,7 @@ def list_taxa(
                 by_rank[rank] = _pooled(pair, splits.final, recipes.transform), []
             by_rank[rank][1].append(workflow)
     tables = [
-        _list_rank(pooled, selections, workflows).assign(rank=rank)
+        _list_rank(pooled, selections, workflows, test).assign(rank=rank)
         for rank, (pooled, workflows) in by_rank.items()
     ]
     return pd.concat(tables, ignore_index=True)
@@ -65,7 +66,9 @@ def _pooled(pair: Pair, everything: Split, transform: Recipe) -> Pair:
     return replace(pair, table=table)
 
 
-def _list_rank(pair: Pair, selections: Selections, workflows: list[Workflow]) -> pd.DataFrame:
+def _list_rank(
+    pair: Pair, selections: Selections, workflows: list[Workflow], test: PermutationTest
+) -> pd.DataFrame:
     table, transforms = pair.table, {workflow.transform for workflow in workflows}
     first_twin = twin_sets(table.counts)
     n_fits = sum(bool(each.features) for each in selections.each if each.transform in transforms)
@@ -76,7 +79,7 @@ def _list_rank(pair: Pair, selections: Selections, workflows: list[Workflow]) ->
     picks = picks[PLACE].assign(taxon=first_twin[column])[column >= 0].drop_duplicates()
     times_picked = np.bincount(picks["taxon"], minlength=len(first_twin))
 
-    taxa = associate(pair).reset_index(drop=True)
+    taxa = associate(pair, test.p_adjusted).reset_index(drop=True)
     taxa["frequency"] = times_picked / n_fits if n_fits else np.nan
     taxa = taxa[(first_twin == taxa.index) & ((times_picked > 0) | taxa["q_value"].notna())]
     taxa = taxa.sort_values(["frequency", "q_value"], ascending=[False, True], kind="stable")

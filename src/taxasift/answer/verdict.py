@@ -1,18 +1,18 @@
 """Whether the best workflow is worth recommending."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 import pandas as pd
 
 from taxasift.answer.leaderboard import Leaderboard
 from taxasift.data.pair import Pair
-from taxasift.inference.permutation import PermutationTest
+from taxasift.inference.permutation import SIGNIFICANCE, PermutationTest
 
-SIGNIFICANCE = 0.05
 PREDICTS, SEE_CONTROLS, UNCERTAIN = "predicts", "see controls", "uncertain"
 # A control below this much over chance explains too little to be worth a warning.
 _NOTABLE_SKILL = 0.05
+_NOTABLE_GAIN = 0.025
 
 
 @dataclass(frozen=True)
@@ -31,6 +31,10 @@ class Verdict:
         The score to beat: the baseline's, and at least 0 for R2 or 1 / classes for F1.
     permutations : str
         What the test behind `p_value` permuted, in words.
+    p_adjusted : float
+        The p-value of the association that depth and the covariates leave unexplained.
+    concerns : list of str
+        Sentences on why the score may not be the community's, whatever the controls score.
     """
 
     metric: str
@@ -43,26 +47,42 @@ class Verdict:
     chance: float = np.nan
     p_value: float = np.nan
     permutations: str = ""
+    p_adjusted: float = np.nan
+    concerns: list[str] = field(default_factory=list)
 
     @property
     def recommended(self) -> bool:
         return not self.objection
 
+    def standing(self, controls: pd.DataFrame) -> str:
+        if not self.recommended:
+            return "no recommendation" if self.best else "failed"
+        if not self.concerns and not self.low > self.chance:
+            return UNCERTAIN
+        return SEE_CONTROLS if self.doubts(controls) else PREDICTS
+
     def doubts(self, controls: pd.DataFrame) -> list[str]:
-        """Sentences on the controls that may explain the score without the community."""
-        controls, doubts = controls.set_index("control"), []
+        """Sentences on what may explain the score without the community."""
+        controls, doubts = controls.set_index("control"), list(self.concerns)
+        if not self.recommended:
+            return doubts
         notable = controls["score"][controls["score"] >= self.chance + _NOTABLE_SKILL]
         if "depth" in notable and notable["depth"] >= np.fmin(self.low, self.estimate):
             doubts.append(
                 f"Sequencing depth alone scores {notable['depth']:.2f}. Check whether batches or "
                 "runs differ with the target."
             )
-        if "covariates" in notable and not controls.at["added_by_community", "low"] > 0:
+        if "covariates" in notable and not self._is_clear(controls.loc["added_by_community"]):
             doubts.append(
                 f"The covariates alone score {notable['covariates']:.2f}, and the community adds "
                 f"no clear gain to them ({controls.at['added_by_community', 'score']:z.2f})."
             )
         return doubts
+
+    def _is_clear(self, gain: pd.Series) -> bool:
+        # The interval is wide and moves with the folds, while the adjusted test does neither.
+        is_backed = self.p_adjusted <= SIGNIFICANCE and gain["score"] >= _NOTABLE_GAIN
+        return bool(is_backed or gain["low"] > 0)
 
 
 def judge(
@@ -83,7 +103,13 @@ def judge(
             f"the community is associated with the target (permutation p = {test.p_value:.3g}), "
             "but no workflow predicts it better than chance"
         )
-    estimates = (found.naive, found.estimate, found.low, found.high)
-    return Verdict(
-        found.metric, leaderboard.best, objection, *estimates, chance, test.p_value, test.scheme
-    )
+    concerns = list(pair.design.doubts)
+    if test.p_value <= SIGNIFICANCE < test.p_adjusted:
+        names = ", ".join(["sequencing depth", *pair.design.covariates.columns])
+        concerns.append(
+            f"No association is left once the controls ({names}) are allowed for "
+            f"(p = {test.p_adjusted:.2g}), so they may explain the score."
+        )
+    estimates = (found.naive, found.estimate, found.low, found.high, chance)
+    tested = (test.p_value, test.scheme, test.p_adjusted)
+    return Verdict(found.metric, leaderboard.best, objection, *estimates, *tested, concerns)

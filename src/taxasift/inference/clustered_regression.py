@@ -1,13 +1,23 @@
 """Tests of one regressor on many responses, where samples of one unit are correlated."""
 
-import numpy as np
-from scipy import linalg, sparse
-from scipy.special import stdtr
+from typing import NamedTuple
 
+import numpy as np
+from scipy import sparse
+from scipy.special import stdtr, stdtrit
+
+from taxasift.inference.projections import span_of, without
 from taxasift.matrices.entries import Matrix
 from taxasift.validation.units import unit_sums
 
 _TINY = 1e-9
+
+
+class Tests(NamedTuple):
+    """Two-sided p-values and half-widths of 95% intervals, each (n_regressors, n_responses)."""
+
+    p_values: np.ndarray
+    margins: np.ndarray
 
 
 class ClusteredRegression:
@@ -20,7 +30,7 @@ class ClusteredRegression:
     ----------
     regressors : ndarray of shape (n_samples, n_regressors)
     nuisance : ndarray of shape (n_samples, n_columns)
-        May be collinear. An intercept is added.
+        On a scale of about 1, with any intercept. May be collinear.
     units : ndarray of shape (n_samples,)
         Numbered from 0.
     """
@@ -28,26 +38,26 @@ class ClusteredRegression:
     def __init__(self, regressors: np.ndarray, nuisance: np.ndarray, units: np.ndarray):
         self._units, self._sizes = units, np.bincount(units)
         self._sum = unit_sums(units)
-        nuisance = nuisance[:, np.ptp(nuisance, axis=0) > 0]
-        scaled = (nuisance - nuisance.mean(axis=0)) / nuisance.std(axis=0)
-        design = np.column_stack([np.ones(len(units)), scaled])
-        self._basis = linalg.orth(self._whiten(design), rcond=_TINY)
+        self._basis = span_of(self._whiten(nuisance))
         self._regressors = self._adjust(regressors).T
-        self._lengths = np.linalg.norm(self._regressors, axis=1)
+        self.lengths = np.linalg.norm(self._regressors, axis=1)
         # Where the nuisance columns explain a regressor fully, its effect cannot be known.
-        self._lengths[self._lengths <= 1e-6 * np.linalg.norm(regressors, axis=0)] = np.nan
+        self.lengths[self.lengths <= 1e-6 * np.linalg.norm(regressors, axis=0)] = np.nan
+
+    def pulls(self) -> np.ndarray:
+        """Each sample's weight in each coefficient, of shape (n_samples, n_regressors)."""
+        return self._whiten(self._regressors.T) / self.lengths**2
 
     def effects(self, responses: Matrix) -> np.ndarray:
         """Coefficients, of shape (n_regressors, n_responses)."""
-        return (responses.T @ (self._whiten(self._regressors.T) / self._lengths**2)).T
+        return (responses.T @ self.pulls()).T
 
-    def p_values(self, responses: np.ndarray) -> np.ndarray:
-        """Two-sided p-values, of shape (n_regressors, n_responses)."""
+    def test(self, responses: np.ndarray) -> Tests:
         adjusted = self._adjust(responses)
-        p_values = np.full((len(self._lengths), responses.shape[1]), np.nan)
-        for k in np.flatnonzero(np.isfinite(self._lengths)):
-            p_values[k] = self._test(self._regressors[k] / self._lengths[k], adjusted)
-        return p_values
+        p_values, margins = np.full((2, len(self.lengths), responses.shape[1]), np.nan)
+        for k in np.flatnonzero(np.isfinite(self.lengths)):
+            p_values[k], margins[k] = self._test(self._regressors[k] / self.lengths[k], adjusted)
+        return Tests(p_values, margins / self.lengths[:, None])
 
     def _whiten(self, values: np.ndarray) -> np.ndarray:
         if len(self._sizes) == len(self._units):
@@ -56,11 +66,10 @@ class ClusteredRegression:
         return values - (shrinkage[:, None] * (self._sum @ values))[self._units]
 
     def _adjust(self, values: np.ndarray) -> np.ndarray:
-        whitened = self._whiten(values)
-        return whitened - self._basis @ (self._basis.T @ whitened)
+        return without(self._whiten(values), self._basis)
 
-    def _test(self, direction: np.ndarray, adjusted: np.ndarray) -> np.ndarray:
-        """The larger of two p-values.
+    def _test(self, direction: np.ndarray, adjusted: np.ndarray) -> Tests:
+        """The larger of two p-values, and the wider of two intervals.
 
         The model's is too small where a rare taxon happens to lie in a small class, and the
         sandwich's where it happens to be absent from one. Each is sound where the other is not.
@@ -68,12 +77,15 @@ class ClusteredRegression:
         estimates = direction @ adjusted
         residuals = adjusted - np.outer(direction, estimates)
         basis = np.column_stack([self._basis, direction])
-        p_values = np.zeros(len(estimates))
+        p_values, margins = np.zeros((2, len(estimates)))
         for spread in (self._model_variance, self._sandwich_variance):
             variance, freedom = spread(direction, basis, residuals)
-            t = np.abs(estimates) / np.sqrt(np.maximum(variance, _TINY**2))
-            p_values = np.maximum(p_values, 2 * stdtr(freedom, -t))
-        return p_values
+            errors = np.sqrt(np.maximum(variance, _TINY**2))
+            p_values = np.maximum(p_values, 2 * stdtr(freedom, -np.abs(estimates) / errors))
+            # Under half a degree of freedom, the quantile is beyond any use.
+            quantiles = np.where(freedom < 0.5, np.inf, stdtrit(np.maximum(freedom, 0.5), 0.975))
+            margins = np.maximum(margins, quantiles * errors)
+        return Tests(p_values, margins)
 
     def _model_variance(
         self, direction: np.ndarray, basis: np.ndarray, residuals: np.ndarray

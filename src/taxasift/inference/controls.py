@@ -5,52 +5,53 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from sklearn.preprocessing import StandardScaler
 
 from taxasift.data.pair import Pair
 from taxasift.engine.engine import Engine
-from taxasift.inference.covariates import covariate_columns
-from taxasift.inference.fixed_ridge import (
-    community_kernel,
-    leave_unit_out,
-    ridge_inverse,
-    view_distances,
+from taxasift.inference.covariates import covariate_columns, plain_columns
+from taxasift.inference.fixed_ridge import leave_unit_out, ridge_inverse
+from taxasift.inference.reads import depths_of
+from taxasift.inference.resampling import Jackknife
+from taxasift.matrices.kernels import (
+    VIEWS,
+    rbf_kernel,
+    squared_distances,
+    typical_distance,
+    view_of,
 )
-from taxasift.inference.resampling import Jackknife, bundle
 from taxasift.models import MODELS
 from taxasift.validation.held_out import HeldOut
 from taxasift.validation.schemes import Splits
 from taxasift.validation.split import Split
+from taxasift.validation.units import are_strata, finer_units, independent_units, renumbered
 
 _N_TREES = 50
 _LEAF_SIZE = 5
-_MOST_TRAINING_SAMPLES = 1500
+_MOST_TRAINING_SAMPLES = _MOST_TESTED_AT_ONCE = 1500
 
 
 def score_controls(pair: Pair, splits: Splits, engine: Engine) -> pd.DataFrame:
     """Score what can be predicted without the community, with 95% intervals.
 
-    The rows are `baseline` (the training mean or majority), `depth` (unless the table holds
-    proportions) and, with covariates, `covariates`, `covariates_and_community` and the
-    difference of those two, `added_by_community`.
+    The rows are `baseline` (the training mean or majority), `depth` and, with covariates,
+    `covariates`, `covariates_and_community` and the difference of those two, `added_by_community`.
+    Covariates get the best score of a straight line, a curve and a forest.
     """
-    rng, covariates = np.random.default_rng(splits.seed), covariate_columns(pair.design)
+    rng = np.random.default_rng(splits.seed)
+    inputs = depths_of(pair.table), plain_columns(pair.design), covariate_columns(pair)
     jobs = {}
     for at, split in enumerate(splits.outer):
         thinned = rng.permutation(split.train)[:_MOST_TRAINING_SAMPLES]
-        jobs[at] = partial(_predictions, pair, covariates, split, thinned, int(rng.integers(2**31)))
+        jobs[at] = partial(_predictions, pair, *inputs, split, thinned, int(rng.integers(2**31)))
     done = dict(engine.side_by_side(jobs))
-    controls = list(done[0])
-    predicted = np.array([np.concatenate([done[at][name] for at in jobs]) for name in controls])
-    held_out = HeldOut.of(pair, splits.outer, predicted)
-    jackknife = Jackknife.of(held_out, bundle(held_out.unit, splits.seed))
-    rows = list(
-        zip(
-            controls,
-            jackknife.scores,
-            *jackknife.intervals(pair.task, jackknife.scores),
-            strict=True,
-        )
-    )
+    controls, best = list(done[0]), []
+    for name in controls:
+        tried = HeldOut.of(pair, splits.outer, np.hstack([done[at][name] for at in jobs]))
+        best.append(tried.predicted[tried.pooled_scores()[pair.task.metric].fillna(0).argmax()])
+    jackknife = Jackknife.of(HeldOut.of(pair, splits.outer, np.array(best)), splits.seed)
+    bounds = jackknife.intervals(pair.task, jackknife.scores)
+    rows = list(zip(controls, jackknife.scores, *bounds, strict=True))
     if "covariates" in controls:
         gains = jackknife.minus(controls.index("covariates"))
         gain, margin = gains.scores[-1], gains.t_quantile() * gains.standard_errors()[-1]
@@ -61,43 +62,64 @@ def score_controls(pair: Pair, splits: Splits, engine: Engine) -> pd.DataFrame:
 
 
 def _predictions(
-    pair: Pair, covariates: np.ndarray, split: Split, train: np.ndarray, seed: int
-) -> dict[str, np.ndarray]:
-    task, test = pair.task, split.test
-    predictions = {"baseline": np.full(len(test), task.baseline(pair.y[split.train]))}
-    rows = np.concatenate([train, test])
-    inputs = {}
-    if pair.table.scale != "proportions":
-        inputs["depth"] = pair.table.totals[rows, None]
-    if covariates.size:
-        inputs["covariates"] = covariates[rows]
-        opinion = _community_opinion(pair, train, test)
-        inputs["covariates_and_community"] = np.column_stack([covariates[rows], opinion])
+    pair: Pair,
+    depths: np.ndarray,
+    plain: np.ndarray,
+    shaped: np.ndarray,
+    split: Split,
+    train: np.ndarray,
+    seed: int,
+) -> dict[str, list[np.ndarray]]:
+    """For each control, what each of its models predicts."""
+    task, rows = pair.task, np.concatenate([train, split.test])
+    y = task.encode(pair.y[train])
 
-    forest = MODELS["random_forest"][task.name]
-    settings: dict[str, Any] = {
-        "n_estimators": _N_TREES,
-        "min_samples_leaf": int(np.clip(len(train) // 20, 1, _LEAF_SIZE)),
-        "max_features": 1.0,
-        "random_state": seed,
+    def predict(model: Any, X: np.ndarray) -> np.ndarray:
+        predicted = model.fit(X[: len(train)], y).predict(X[len(train) :])
+        return task.decode(task.within_reach(predicted, y), pair.y[train])
+
+    def of_forest(X: np.ndarray) -> np.ndarray:
+        leaf = int(np.clip(len(train) // 20, 1, _LEAF_SIZE))
+        settings: dict[str, Any] = {"max_features": 1.0, "random_state": seed}
+        forest = MODELS["random_forest"][task.name]
+        return predict(forest(n_estimators=_N_TREES, min_samples_leaf=leaf, **settings), X)
+
+    def of_all(*more: np.ndarray) -> list[np.ndarray]:
+        forms = [plain, shaped] if shaped.shape != plain.shape else [plain]
+        tables = [np.column_stack([form[rows], *more]) for form in forms]
+        scaled = [StandardScaler().fit(X[: len(train)]).transform(X) for X in tables]
+        lines = [predict(line, X) for X in scaled for line in task.straight_lines(y)]
+        return [*lines, of_forest(tables[0])]
+
+    predictions = {
+        "baseline": [np.full(len(split.test), task.baseline(pair.y[split.train]))],
+        "depth": [of_forest(depths[rows, None])],
     }
-    for control, X in inputs.items():
-        model = forest(**settings).fit(X[: len(train)], task.encode(pair.y[train]))
-        predictions[control] = task.decode(model.predict(X[len(train) :]), pair.y[train])
+    if plain.size:
+        predictions["covariates"] = of_all()
+        predictions["covariates_and_community"] = of_all(_opinion(pair, train, split.test))
     return predictions
 
 
-def _community_opinion(pair: Pair, train: np.ndarray, test: np.ndarray) -> np.ndarray:
-    """Kernel ridge predictions for the training samples and then the test samples.
+def _opinion(pair: Pair, train: np.ndarray, test: np.ndarray) -> np.ndarray:
+    """Kernel ridge predictions from the community, for the training and then the test samples.
 
-    None has seen its own unit, so the forest learns how far to trust them on new units.
+    None has seen its own unit, so a model learns how far to trust them on new units.
     """
-    rows, n_train = np.concatenate([train, test]), len(train)
-    distances = view_distances(pair.table.counts[rows], pair.table.totals[rows])
-    kernel = community_kernel(distances, np.arange(n_train))[:, :n_train]
-    inverse = ridge_inverse(kernel[:n_train])
-    units = np.unique(pair.design.units()[train], return_inverse=True)[1]
+    counts, totals = pair.table.counts, pair.table.totals
+    known = [view_of(counts[train], totals[train], view) for view in VIEWS]
+    distances = [squared_distances(view) for view in known]
+    widths = [typical_distance(each) for each in distances]
+    inverse = ridge_inverse(np.mean(list(map(rbf_kernel, distances, widths)), axis=0))
+    units = renumbered(independent_units(pair.design)[train])
     targets = pair.task.outputs(pair.y[train])
+    # Without one of very few cohorts, little or nothing would be left to learn from.
+    if are_strata(targets, units):
+        units = renumbered(finer_units(pair.design)[train])
     targets = targets - targets.mean(axis=0)
-    inside = leave_unit_out(inverse, units) @ targets
-    return np.vstack([inside, kernel[n_train:] @ (inverse @ targets)])
+    opinions, weights = [leave_unit_out(inverse, units) @ targets], inverse @ targets
+    for rows in np.array_split(test, -(-len(test) // _MOST_TESTED_AT_ONCE)):
+        new = (view_of(counts[rows], totals[rows], view) for view in VIEWS)
+        kernels = map(rbf_kernel, map(squared_distances, new, known), widths)
+        opinions.append(np.mean([kernel @ weights for kernel in kernels], axis=0))
+    return np.vstack(opinions)

@@ -1,30 +1,42 @@
-"""Whether the community predicts the target better than chance."""
+"""Whether the community is associated with the target, also beyond depth and covariates."""
 
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
-from scipy import sparse
 
 from taxasift.data.pair import Pair
 from taxasift.inference import shuffles
-from taxasift.inference.fixed_ridge import (
-    community_kernel,
-    leave_unit_out,
-    ridge_inverse,
-    view_distances,
-)
-from taxasift.inference.permuted_scores import best_taxon_scores, ridge_scores
+from taxasift.inference.covariates import covariate_columns, depth_columns
+from taxasift.inference.fixed_ridge import community_kernel, view_distances
+from taxasift.inference.permuted_scores import Rows, permuted_scores
+from taxasift.inference.projections import span_of, standardised, without
+from taxasift.inference.reads import depths_of
+from taxasift.inference.waves import Waves, come_in_turn, kinds_of
 from taxasift.matrices.kernels import view_of
-from taxasift.validation.schemes import Splits
-from taxasift.validation.split import Split
-from taxasift.validation.units import rows_by_unit
+from taxasift.validation.units import (
+    deviations,
+    known_groups,
+    known_times,
+    lies_within,
+    renumbered,
+    rows_by_unit,
+    unit_means,
+)
 
 N_PERMUTATIONS = 999
+SIGNIFICANCE = 0.05
 
 _MOST_SAMPLES = 1000
 _MOST_TAXA = 1000
-
 _ROUNDING = 0.01
+# Waves hide that a rare taxon can fall in a small class by luck.
+_LEAST_PREVALENCE_IN_WAVES = 0.25
+# Fewer groups have too few ways to be flipped.
+_GROUPS_TO_FLIP = 10
+# A covariate with less of its variance between groups is not worth one of the few groups.
+_SHARE_BETWEEN = 0.3
 
 
 @dataclass(frozen=True)
@@ -37,64 +49,53 @@ class PermutationTest:
         By how many standard deviations the true labels outscore permuted ones.
     scheme : str
         What was permuted, in words.
+    p_adjusted : float
+        The p-value of what depth and the covariates leave unexplained.
     """
 
     statistic: float
     p_value: float
     scheme: str
+    p_adjusted: float = np.nan
 
 
-@dataclass(frozen=True)
-class _Study:
-    """The samples under test. `targets` holds ranks, or one indicator per class, in its rows."""
+class _Level(NamedTuple):
+    """One kind of comparison. `rows` makes its rows out of the samples'."""
 
-    kernel: np.ndarray
-    taxa: np.ndarray
-    targets: np.ndarray
+    words: str
+    rows: Callable[[Rows], Rows]
     units: np.ndarray
-    times: np.ndarray | None
+    shuffle: shuffles.Shuffle
 
 
-def permutation_test(
-    pair: Pair, splits: Splits, n_permutations: int = N_PERMUTATIONS
-) -> PermutationTest:
+def permutation_test(pair: Pair, n_permutations: int = N_PERMUTATIONS) -> PermutationTest:
     """Test a statistic that is fixed in advance, refitting it for every permutation.
 
     The statistic is the highest of a few standardised scores: a cross-validated kernel ridge, for
     signal spread over the community, and the best single taxon, for signal that the kernel would
-    dilute; each between units and within them, as far as the target varies there.
+    dilute; each between groups and within them, as far as the target varies there.
 
     Units are left out one at a time, since folds stratified on the true labels would favour them.
-    `splits` is followed only where validation runs forward in time.
+    The study's seed plays no part, so that no choice of it can make a result significant.
     """
-    rng = np.random.default_rng(splits.seed)
-    units, kind = _units(pair)
-    rows = _subsample(units, rng)
-    study = _study(pair, rows, np.unique(units[rows], return_inverse=True)[1])
-    unit_of = np.full(len(units), -1)
-    unit_of[rows] = study.units
-    unit_splits = [_unit_split(unit_of, split) for split in splits.first_repeat]
-
-    between = _between_units(study, unit_splits, n_permutations, rng)
-    within = _within_units(study, n_permutations, rng)
-    words = []
-    if between:
-        words.append(kind if pair.design.times is None else f"blocks of consecutive {kind}")
-    if within:
-        words.append(f"samples within {kind}")
-    if not words:
-        return PermutationTest(0.0, 1.0, "nothing to permute")
-    statistics = np.max(between + within, axis=0)
-    p_value = np.mean(statistics >= statistics[0] - _ROUNDING)
-    return PermutationTest(float(statistics[0]), float(p_value), "permuting " + " and ".join(words))
+    rng = np.random.default_rng(0)
+    groups = known_groups(pair.design)
+    kept = _subsample(np.arange(len(pair.y)) if groups is None else groups, rng)
+    adjusted = _samples(pair, kept, groups)
+    plain = replace(adjusted, nuisance=adjusted.nuisance[:, :1])
+    levels = list(_levels(pair, kept, plain.targets, n_permutations, rng))
+    if not levels:
+        return PermutationTest(0.0, 1.0, "nothing to permute", 1.0)
+    scheme = " and ".join(level.words for level in levels).replace("and permuting", "and")
+    return PermutationTest(*_test(plain, levels), scheme, _test(adjusted, levels)[1])
 
 
-def _units(pair: Pair) -> tuple[np.ndarray, str]:
-    if pair.design.groups is not None:
-        return pair.design.units(), "groups"
-    if pair.design.times is not None:
-        return np.unique(pair.design.times, return_inverse=True)[1], "sampling times"
-    return pair.design.units(), "samples"
+def _test(samples: Rows, levels: list[_Level]) -> tuple[float, float]:
+    scores = [s for at in levels for s in permuted_scores(at.rows(samples), at.units, at.shuffle)]
+    if not scores:
+        return 0.0, 1.0
+    statistics = np.max(scores, axis=0)
+    return float(statistics[0]), float(np.mean(statistics >= statistics[0] - _ROUNDING))
 
 
 def _subsample(units: np.ndarray, rng: np.random.Generator) -> np.ndarray:
@@ -106,95 +107,84 @@ def _subsample(units: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     return np.lexsort((turn, place, turn // 2))[:_MOST_SAMPLES]
 
 
-def _study(pair: Pair, rows: np.ndarray, units: np.ndarray) -> _Study:
-    counts, totals, y = pair.table.counts[rows], pair.table.totals[rows], pair.y[rows]
-    kernel = community_kernel(view_distances(counts, totals), np.arange(len(rows)))
+def _samples(pair: Pair, kept: np.ndarray, groups: np.ndarray | None) -> Rows:
+    """The targets are ranks, or an indicator for each class. The first nuisance is a constant."""
+    counts, totals = pair.table.counts[kept], pair.table.totals[kept]
+    kernel = community_kernel(view_distances(counts, totals), np.arange(len(kept)))
     prevalence = np.bincount(counts.indices, minlength=counts.shape[1])
     common = np.argsort(-prevalence, kind="stable")[:_MOST_TAXA]
     taxa = view_of(counts[:, common], totals, "log").toarray()
-    times = None if pair.design.times is None else pair.design.times[rows]
-    return _Study(kernel, taxa, pair.task.contrasts(y, ranked=True).T, units, times)
+    n_units = len(kept)
+    if groups is not None and not lies_within(pair.task.contrasts(pair.y), groups):
+        n_units = groups.max() + 1
+    controls = [covariate_columns(pair), depth_columns(depths_of(pair.table), n_units)]
+    nuisance = np.column_stack([np.ones(len(kept)), standardised(np.hstack(controls)[kept])])
+    return Rows(kernel, taxa, pair.task.contrasts(pair.y[kept], ranked=True), nuisance)
 
 
-def _unit_split(unit_of: np.ndarray, split: Split) -> Split:
-    train, test = (np.setdiff1d(unit_of[rows], [-1]) for rows in split)
-    return Split(train, np.setdiff1d(test, train))
+def _levels(
+    pair: Pair, kept: np.ndarray, targets: np.ndarray, n_permutations: int, rng: np.random.Generator
+) -> Iterator[_Level]:
+    groups, times = known_groups(pair.design), known_times(pair.design)
+    is_grouped = groups is not None
+    groups = np.zeros(len(kept), int) if groups is None else renumbered(groups[kept])
+    times = None if times is None else times[kept]
+
+    def of_waves(words: str, waves: Waves, before: Callable[[Rows], Rows]) -> _Level:
+        each = np.arange(len(waves.weights))
+        flips = shuffles.flips(each, n_permutations, rng)
+        return _Level(words, lambda rows: _as_waves(before(rows), waves), each, flips)
+
+    means = unit_means(groups) @ targets
+    if np.ptp(means, axis=0).max() > 1e-9:
+        each = np.arange(len(means))
+        if times is not None and come_in_turn(times, groups):
+            waves = Waves.within(unit_means(groups) @ times, 0 * each, [], means)
+            yield of_waves("flipping waves of groups in time", waves, lambda r: _means(r, groups))
+        else:
+            orders = shuffles.within(0 * each, n_permutations, rng)
+            yield _Level("permuting groups", lambda rows: _means(rows, groups), each, orders)
+
+    inside = deviations(targets, groups)
+    if np.abs(inside).max() < 1e-9:
+        return
+    suffix = " within groups" * is_grouped
+    if times is not None:
+        waves = Waves.within(times, groups, [kind[kept] for kind in kinds_of(pair.design)], targets)
+        yield of_waves(f"flipping waves in time{suffix}", waves, lambda rows: rows)
+        return
+    words, shuffle = f"permuting samples{suffix}", shuffles.within
+    # Flipping a whole group keeps any order in it, even one that the metadata do not record.
+    spread = np.bincount(groups, (inside**2).sum(axis=1))
+    if spread.sum() ** 2 >= _GROUPS_TO_FLIP * (spread**2).sum() and np.bincount(groups).max() > 2:
+        words, shuffle = "flipping differences within groups", shuffles.flips
+    yield _Level(
+        words,
+        lambda rows: _mapped(rows, lambda columns: deviations(columns, groups)),
+        groups if is_grouped else np.arange(len(kept)),
+        shuffle(groups, n_permutations, rng),
+    )
 
 
-def _averaging(members: list[np.ndarray], n_samples: int) -> sparse.csr_array:
-    """The matrix that takes the mean over each list of rows."""
-    sizes = np.array([len(rows) for rows in members])
-    parts = (np.repeat(1 / sizes, sizes), np.concatenate(members), np.append(0, sizes.cumsum()))
-    return sparse.csr_array(parts, shape=(len(members), n_samples))
+def _mapped(rows: Rows, change: Callable[[np.ndarray], np.ndarray]) -> Rows:
+    columns = (change(rows.kernel).T, rows.taxa, rows.targets, rows.nuisance)
+    return Rows(*map(change, columns))
 
 
-def _between_units(
-    study: _Study, splits: list[Split], n_permutations: int, rng: np.random.Generator
-) -> list[np.ndarray]:
-    members = rows_by_unit(study.units)
-    mean = _averaging(members, len(study.units))
-    if np.ptp(study.targets @ mean.T, axis=1).max() < 1e-9:
-        return []
+def _means(samples: Rows, groups: np.ndarray) -> Rows:
+    """The groups' means of what the nuisance leaves."""
+    basis, mean, sizes = span_of(samples.nuisance), unit_means(groups), np.bincount(groups)
+    rows = _mapped(samples, lambda columns: mean @ without(columns, basis))
     # Means of equally many samples are exchangeable; those of small and large units are not.
-    fewest = min(len(rows) for rows in members)
-    targets = study.targets @ _averaging([rows[:fewest] for rows in members], mean.shape[1]).T
-    targets -= targets.mean(axis=1, keepdims=True)
-    kernel = mean @ (mean @ study.kernel).T
-    if study.times is not None:
-        times = mean @ study.times
-        orders = shuffles.of_blocks(times, n_permutations, rng)
-        return [ridge_scores(*_forward(kernel, splits, times), targets, orders)]
-    orders = shuffles.within([np.arange(len(members))], n_permutations, rng)
-    hat = leave_unit_out(ridge_inverse(_centred(kernel)), np.arange(len(members)))
-    taxa = mean @ study.taxa
-    return [
-        ridge_scores(hat, [], targets, orders),
-        best_taxon_scores(taxa - taxa.mean(axis=0), targets, orders),
-    ]
+    firsts = np.array([members[: sizes.min()] for members in rows_by_unit(groups)])
+    targets = without(samples.targets, basis)[firsts].mean(axis=1)
+    scale = np.sqrt(sizes)[:, None]
+    directions, lengths, _ = np.linalg.svd(scale * (mean @ basis), full_matrices=False)
+    nuisance = np.column_stack([scale, directions[:, lengths**2 > _SHARE_BETWEEN]]) / scale
+    return replace(rows, targets=targets, nuisance=nuisance)
 
 
-def _within_units(study: _Study, n_permutations: int, rng: np.random.Generator) -> list[np.ndarray]:
-    members = rows_by_unit(study.units)
-    mean = _averaging(members, len(study.units))
-
-    def deviations(values: np.ndarray) -> np.ndarray:
-        return values - (mean @ values)[study.units]
-
-    targets = deviations(study.targets.T).T
-    if np.abs(targets).max() < 1e-9:
-        return []
-    if study.times is None:
-        orders = shuffles.within(members, n_permutations, rng)
-    else:
-        series = [rows[np.argsort(study.times[rows], kind="stable")] for rows in members]
-        orders = shuffles.rotations(series, n_permutations, rng)
-    hat = leave_unit_out(ridge_inverse(deviations(deviations(study.kernel).T)), study.units)
-    return [
-        ridge_scores(hat, [], targets, orders),
-        best_taxon_scores(deviations(study.taxa), targets, orders),
-    ]
-
-
-def _centred(kernel: np.ndarray) -> np.ndarray:
-    means = kernel.mean(axis=0)
-    return kernel - means - means[:, None] + means.mean()
-
-
-def _forward(
-    kernel: np.ndarray, splits: list[Split], times: np.ndarray
-) -> tuple[np.ndarray, list[np.ndarray]]:
-    """The matrix of predictions from the past, and the spans of time in which they are judged.
-
-    Each half of a fold is judged about its own mean, as unrelated slow drifts often agree.
-    """
-    hat, spans = np.zeros_like(kernel), []
-    for train, test in splits:
-        if not len(train) or len(test) < 2:
-            continue
-        inverse = ridge_inverse(kernel[np.ix_(train, train)])
-        for span in np.array_split(test[np.argsort(times[test])], 2 if len(test) >= 6 else 1):
-            weights = kernel[np.ix_(span, train)] @ inverse
-            weights -= weights.mean(axis=1, keepdims=True)
-            hat[np.ix_(span, train)] = weights - weights.mean(axis=0)
-            spans.append(span)
-    return hat, spans
+def _as_waves(rows: Rows, waves: Waves) -> Rows:
+    taxa = rows.taxa[:, (np.abs(rows.taxa) > 0).mean(axis=0) >= _LEAST_PREVALENCE_IN_WAVES]
+    rows = replace(rows, taxa=taxa, nuisance=np.column_stack([rows.nuisance, waves.rhythms]))
+    return _mapped(rows, waves.weighted(taxa, rows.targets, rows.nuisance).heights)

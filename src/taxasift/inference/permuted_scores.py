@@ -1,44 +1,53 @@
-"""Standardised scores of many orders of the target at once.
+"""Standardised scores of many rearrangements of the target at once."""
 
-`targets` has one centred row per class (or a single row), and `orders` one column per order.
-"""
+from dataclasses import dataclass
 
 import numpy as np
+
+from taxasift.inference.fixed_ridge import leave_unit_out, ridge_inverse
+from taxasift.inference.projections import span_of, without
+from taxasift.inference.shuffles import Shuffle
 
 # In standard deviations. A maximum over taxa has the longer tail, and would otherwise take most
 # of the test's 5% from the ridge.
 _SINGLE_TAXON_HANDICAP = 0.5
 
 
-def ridge_scores(
-    hat: np.ndarray, spans: list[np.ndarray], targets: np.ndarray, orders: np.ndarray
-) -> np.ndarray:
-    """The correlation of held-out predictions with the target, under each order.
+@dataclass(frozen=True)
+class Rows:
+    """Samples, means of groups or waves: their kernel, and their columns of each kind."""
 
-    Where there are `spans`, only their rows count, each span about its own mean.
+    kernel: np.ndarray
+    taxa: np.ndarray
+    targets: np.ndarray
+    nuisance: np.ndarray
+
+
+def permuted_scores(rows: Rows, units: np.ndarray, shuffle: Shuffle) -> list[np.ndarray]:
+    """Two correlations with the target: of a ridge that leaves out `units`, and of the best taxon.
+
+    As Freedman and Lane do, it shuffles what the nuisance leaves, and then adjusts again.
     """
-    hat = hat.astype(np.float32)
-    agreement, predicted_squares, observed_squares = np.zeros((3, orders.shape[1]))
-    for target in targets.astype(np.float32):
-        observed = target[orders]
-        predicted = hat @ observed
-        if spans:
-            predicted = np.vstack([predicted[span] for span in spans])
-            observed = np.vstack([observed[span] - observed[span].mean(axis=0) for span in spans])
-        agreement += np.einsum("ij,ij->j", predicted, observed)
-        predicted_squares += np.einsum("ij,ij->j", predicted, predicted)
-        observed_squares += np.einsum("ij,ij->j", observed, observed)
-    return _standardised(
-        agreement / np.sqrt(np.maximum(predicted_squares * observed_squares, 1e-12))
-    )
-
-
-def best_taxon_scores(taxa: np.ndarray, targets: np.ndarray, orders: np.ndarray) -> np.ndarray:
-    """The highest absolute correlation of a centred taxon with a target, under each order."""
+    basis = span_of(rows.nuisance)
+    targets, taxa = without(rows.targets, basis), without(rows.taxa, basis)
+    varies = np.linalg.norm(targets, axis=0) > 1e-6
+    if not varies.any():
+        return []
+    kernel = without(without(rows.kernel, basis).T, basis)
+    hat = leave_unit_out(ridge_inverse(kernel), units).astype(np.float32)
     taxa = (taxa / np.maximum(np.linalg.norm(taxa, axis=0), 1e-6)).T.astype(np.float32)
-    targets = targets / np.maximum(np.linalg.norm(targets, axis=1, keepdims=True), 1e-6)
-    best = [np.abs(taxa @ target[orders]).max(axis=0) for target in targets.astype(np.float32)]
-    return _standardised(np.max(best, axis=0).astype(float)) - _SINGLE_TAXON_HANDICAP
+    sums, best = [], []
+    for target in targets.T[varies].astype(np.float32):
+        observed = without(shuffle(target), basis.astype(np.float32))
+        predicted = hat @ observed
+        pairs = ((predicted, observed), (predicted, predicted), (observed, observed))
+        sums.append([np.einsum("ij,ij->j", *each) for each in pairs])
+        best.append(np.abs(taxa @ observed).max(axis=0, initial=0) / np.sqrt(sums[-1][2] + 1e-12))
+    agreement, predicted_squares, observed_squares = np.sum(sums, axis=0, dtype=float)
+    return [
+        _standardised(agreement / np.sqrt(np.maximum(predicted_squares * observed_squares, 1e-12))),
+        _standardised(np.max(best, axis=0).astype(float)) - _SINGLE_TAXON_HANDICAP,
+    ]
 
 
 def _standardised(correlations: np.ndarray) -> np.ndarray:

@@ -43,7 +43,7 @@ def recommend(held_out: HeldOut, n_features: np.ndarray, seed: int) -> Recommend
     """Pick a workflow. Of those with equal scores, the one with the fewest features wins."""
     task = held_out.task
     part = bundle(held_out.unit, seed)
-    by_unit = Jackknife.of(held_out, part)
+    by_unit = Jackknife.of(held_out, seed)
     scores = by_unit.scores
     preference = np.lexsort((n_features, -scores))
     best = int(preference[0])

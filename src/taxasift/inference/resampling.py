@@ -1,5 +1,6 @@
 """The lead score of held-out predictions with their units reweighted, and its interval."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -7,6 +8,7 @@ from scipy.special import stdtrit
 
 from taxasift.tasks.task import Task
 from taxasift.validation.held_out import HeldOut
+from taxasift.validation.units import ENOUGH_GROUPS
 
 # Bundles of independent units are independent too, and more than this many add no precision.
 _MOST_BUNDLES = 200
@@ -56,38 +58,60 @@ def reweighted_scores(
 
 @dataclass(frozen=True)
 class Jackknife:
-    """Lead scores on all records (n_workflows,) and without each part (n_workflows, n_parts)."""
+    """Lead scores on all records (n_workflows,) and without each part (n_workflows, n_parts).
+
+    Two or three cohorts can agree or differ by luck. `finer` then holds the same for what lies
+    inside them, and the cohorts that are lacking are assumed to differ as cohorts usually do.
+    """
 
     scores: np.ndarray
     without: np.ndarray
+    finer: "Jackknife | None" = None
 
     @classmethod
-    def of(cls, held_out: HeldOut, part: np.ndarray) -> "Jackknife":
-        n_parts = part.max() + 1
-        weights = np.vstack([np.ones(n_parts), 1 - np.eye(n_parts)])
-        scores = reweighted_scores(held_out, part, weights)
-        return cls(scores[:, 0], scores[:, 1:])
+    def of(cls, held_out: HeldOut, seed: int) -> "Jackknife":
+        def over(units: np.ndarray) -> "Jackknife":
+            part = bundle(units, seed)
+            weights = np.vstack([np.ones(part.max() + 1), 1 - np.eye(part.max() + 1)])
+            scores = reweighted_scores(held_out, part, weights)
+            return cls(scores[:, 0], scores[:, 1:])
+
+        whole = over(held_out.unit)
+        if held_out.subunit is None or not 1 < whole.n_parts < ENOUGH_GROUPS:
+            return whole
+        return cls(whole.scores, whole.without, over(held_out.subunit))
 
     @property
     def n_parts(self) -> int:
         return self.without.shape[1]
 
+    @property
+    def freedom(self) -> int:
+        return (ENOUGH_GROUPS if self.finer else self.n_parts) - 1
+
     def minus(self, workflow: int) -> "Jackknife":
         """The paired differences from one workflow."""
-        return Jackknife(self.scores - self.scores[workflow], self.without - self.without[workflow])
+        scores, without = (each - each[workflow] for each in (self.scores, self.without))
+        return Jackknife(scores, without, self.finer and self.finer.minus(workflow))
 
-    def standard_errors(self) -> np.ndarray:
-        return _standard_errors(self.without)
+    def standard_errors(
+        self, scale: Callable[[np.ndarray], np.ndarray] = np.asarray, usual: np.ndarray | float = 0
+    ) -> np.ndarray:
+        """On some `scale`, on which `usual` is the variance that is assumed between cohorts."""
+        variances = _SHARED_TRAINING * (self.n_parts - 1) * scale(self.without).var(axis=1)
+        if self.finer is None:
+            return np.sqrt(variances)
+        inside = self.finer.standard_errors(scale) ** 2
+        weight = (self.n_parts - 1) / self.freedom
+        seen = np.fmax(variances - inside, 0)
+        return np.sqrt(inside + weight * seen + (1 - weight) * usual / self.n_parts)
 
     def t_quantile(self) -> float:
         """Standard errors to either side of a 95% interval; NaN for a single part."""
-        return float(stdtrit(self.n_parts - 1, 0.975))
+        return float(stdtrit(self.freedom, 0.975))
 
     def intervals(self, task: Task, centres: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """95% intervals about each workflow's centre, which respect the score's bounds."""
-        errors = _standard_errors(task.steadied(self.without))
-        return task.interval(self.scores, errors, self.t_quantile(), self.n_parts, centres)
-
-
-def _standard_errors(without: np.ndarray) -> np.ndarray:
-    return np.sqrt(_SHARED_TRAINING * (without.shape[1] - 1) * without.var(axis=1))
+        errors = self.standard_errors(task.steadied, task.variance_of_cohorts(self.scores))
+        n_trials = (self.finer or self).n_parts
+        return task.interval(self.scores, errors, self.t_quantile(), n_trials, centres)

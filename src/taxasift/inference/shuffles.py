@@ -1,45 +1,28 @@
-"""Orders of the rows that keep a design's dependence.
+"""Rearrangements of a target that keep a design's dependence.
 
-Each function returns shape (n_rows, 1 + n_permutations): the row whose target moves to each
-position. The first column is the true order.
+A shuffle turns a target (n_rows,) into (n_rows, 1 + n_permutations), the true one first.
 """
+
+from collections.abc import Callable
+from typing import TypeAlias
 
 import numpy as np
 
-from taxasift.validation.units import time_blocks
+from taxasift.validation.units import rows_by_unit
 
-# The longest blocks that still have thousands of orders.
-_N_BLOCKS = 7
+Shuffle: TypeAlias = Callable[[np.ndarray], np.ndarray]
 
 
-def within(members: list[np.ndarray], n_permutations: int, rng: np.random.Generator) -> np.ndarray:
-    """Permute freely within each list of rows."""
-    orders = _unchanged(sum(map(len, members)), n_permutations)
-    for rows in members:
+def within(units: np.ndarray, n_permutations: int, rng: np.random.Generator) -> Shuffle:
+    """Permute freely within each unit."""
+    orders = np.tile(np.arange(len(units))[:, None], 1 + n_permutations)
+    for rows in rows_by_unit(units):
         orders[rows, 1:] = rng.permuted(orders[rows, 1:], axis=0)
-    return orders
+    return lambda target: target[orders]
 
 
-def rotations(
-    series: list[np.ndarray], n_permutations: int, rng: np.random.Generator
-) -> np.ndarray:
-    """Shift each series of rows round a circle, which keeps neighbours together."""
-    orders = _unchanged(sum(map(len, series)), n_permutations)
-    for rows in series:
-        shifts = rng.integers(len(rows), size=n_permutations)
-        orders[rows, 1:] = rows[(np.arange(len(rows))[:, None] + shifts) % len(rows)]
-    return orders
-
-
-def of_blocks(times: np.ndarray, n_permutations: int, rng: np.random.Generator) -> np.ndarray:
-    """Permute whole blocks of consecutive times."""
-    orders = _unchanged(len(times), n_permutations)
-    by_time = np.argsort(times, kind="stable")
-    blocks = time_blocks(times[by_time], _N_BLOCKS)
-    places = rng.random((blocks.max() + 1, n_permutations))[blocks]
-    orders[by_time, 1:] = by_time[np.argsort(places, axis=0, kind="stable")]
-    return orders
-
-
-def _unchanged(n_rows: int, n_permutations: int) -> np.ndarray:
-    return np.tile(np.arange(n_rows)[:, None], 1 + n_permutations)
+def flips(units: np.ndarray, n_permutations: int, rng: np.random.Generator) -> Shuffle:
+    """Turn each unit's values upside down, or not."""
+    signs = rng.choice(np.array([-1, 1], np.float32), (units.max() + 1, 1 + n_permutations))
+    signs[:, 0] = 1
+    return lambda target: target[:, None] * signs[units]

@@ -16,7 +16,7 @@ def p_versus_best(held_out: HeldOut, by_unit: Jackknife, best: int) -> np.ndarra
     n_folds = len(np.unique(held_out.fold))
     if n_folds < 3:
         paired = by_unit.minus(best)
-        return _p_values(paired.scores, paired.standard_errors(), paired.n_parts - 1)
+        return _p_values(paired.scores, paired.standard_errors(), paired.freedom)
     contributions = _fold_contributions(held_out)
     differences = contributions - contributions[best]
     n_splits = differences.shape[1]

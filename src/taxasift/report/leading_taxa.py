@@ -44,7 +44,7 @@ def effect_meaning(pair: Pair) -> str:
         return f"per standard deviation of {'log ' * pair.task.log}{pair.target}"
     if len(pair.classes) == 2:
         return f"in {shorten(pair.classes[1])} over {shorten(pair.classes[0])}"
-    return "in its top class over the rest"
+    return "in the class that stands apart over the rest"
 
 
 def short_id(taxon: str, most: int) -> str:

@@ -122,6 +122,7 @@ def _summary(results: PairResults) -> pd.DataFrame:
     fields = ("metric", "estimate", "low", "high", "p_value", "recommended", "objection", "chance")
     row |= {name: getattr(verdict, name) for name in fields} | {"uncorrected": verdict.naive}
     row |= {"answer": results.answer.standing, "doubts": " ".join(results.answer.doubts)}
+    row |= {"p_adjusted": verdict.p_adjusted}
     if verdict.recommended:
         row |= {
             "tied": "; ".join(names[board["tied"]]),

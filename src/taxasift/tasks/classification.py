@@ -5,6 +5,8 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from sklearn.dummy import DummyClassifier
+from sklearn.linear_model import LogisticRegression
 
 from taxasift.tasks.task import Task
 
@@ -49,12 +51,27 @@ class Classification(Task):
     def baseline(self, y: np.ndarray) -> float:
         return float(np.bincount(y).argmax())
 
+    def straight_lines(self, encoded: np.ndarray) -> list[Any]:
+        # Macro F1 depends on where the line is cut, so it is cut in both of the usual places.
+        return [
+            LogisticRegression(class_weight=weights, max_iter=1000)
+            if encoded.any()
+            else DummyClassifier()
+            for weights in (None, "balanced")
+        ]
+
     def outputs(self, y: np.ndarray) -> np.ndarray:
         return (y[:, None] == np.unique(y)).astype(float)
 
     def contrasts(self, y: np.ndarray, *, ranked: bool = False) -> np.ndarray:
         outputs = self.outputs(y)
         return outputs[:, int(outputs.shape[1] == 2) :]
+
+    def classes_of(self, contrasts: np.ndarray, effects: np.ndarray) -> np.ndarray:
+        return self.labels(effects > 0 if len(self.classes) == 2 else contrasts)
+
+    def direction(self, target: str, top_class: str, effect: float) -> str:
+        return f"{'lower' if effect < 0 and len(self.classes) > 2 else 'higher'} in {top_class}"
 
     def losses(
         self, observed: np.ndarray, predicted: np.ndarray, probabilities: np.ndarray | None
@@ -105,6 +122,10 @@ class Classification(Task):
 
     def gain(self, scores: dict[str, Any], everyone: np.ndarray) -> Any:
         return scores[self.metric]
+
+    def variance_of_cohorts(self, scores: np.ndarray) -> np.ndarray:
+        # A standard deviation of 0.07 at a score of 0.5, and less toward the bounds.
+        return 0.02 * scores * (1 - scores)
 
     def interval(
         self, scores: np.ndarray, errors: np.ndarray, t: float, n_parts: int, centres: np.ndarray

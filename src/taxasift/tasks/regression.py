@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from scipy.stats import rankdata
+from sklearn.linear_model import Ridge
 
 from taxasift.tasks.task import Task
 
@@ -47,6 +48,9 @@ class Regression(Task):
 
     def baseline(self, y: np.ndarray) -> float:
         return y.mean()
+
+    def straight_lines(self, encoded: np.ndarray) -> list[Any]:
+        return [Ridge(alpha=0.01)]
 
     def outputs(self, y: np.ndarray) -> np.ndarray:
         return self.encode(y)[:, None]
@@ -90,6 +94,10 @@ class Regression(Task):
 
     def gain(self, scores: dict[str, Any], everyone: np.ndarray) -> Any:
         return 1 - scores["mse"] / (everyone.var() or 1.0)
+
+    def variance_of_cohorts(self, scores: np.ndarray) -> np.ndarray:
+        # Squared errors that differ by a fifth.
+        return np.full(len(scores), 0.2**2)
 
     def steadied(self, scores: np.ndarray) -> np.ndarray:
         # 1 - R2 is a ratio of sums of squares, so it is nearer to normal on the log scale.

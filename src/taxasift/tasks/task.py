@@ -60,6 +60,10 @@ class Task(ABC):
         """The best guess without any predictor."""
 
     @abstractmethod
+    def straight_lines(self, encoded: np.ndarray) -> list[Any]:
+        """Unfitted linear models for a few standardised columns; equally many for any values."""
+
+    @abstractmethod
     def outputs(self, y: np.ndarray) -> np.ndarray:
         """The target as columns for a linear method to learn."""
 
@@ -102,6 +106,22 @@ class Task(ABC):
         self, scores: np.ndarray, errors: np.ndarray, t: float, n_parts: int, centres: np.ndarray
     ) -> tuple[np.ndarray, np.ndarray]:
         """Bounds about `centres`, given standard errors of `scores` on the scale of `steadied`."""
+
+    @abstractmethod
+    def variance_of_cohorts(self, scores: np.ndarray) -> np.ndarray:
+        """How much the `steadied` score is assumed to vary by cohort, until there are enough."""
+
+    def within_reach(self, predicted: np.ndarray, encoded: np.ndarray) -> np.ndarray:
+        """Predictions, with no wild extrapolation from the training values `encoded`."""
+        return np.clip(predicted, encoded.min() - np.ptp(encoded), encoded.max() + np.ptp(encoded))
+
+    def classes_of(self, contrasts: np.ndarray, effects: np.ndarray) -> np.ndarray:
+        """The class that each effect, in one of the columns of `contrasts`, speaks of."""
+        return np.full(len(effects), "")
+
+    def direction(self, target: str, top_class: str, effect: float) -> str:
+        """An effect in words."""
+        return f"{'rising' if effect > 0 else 'falling'} with {target}"
 
     def steadied(self, scores: np.ndarray) -> np.ndarray:
         """Lead scores on the scale on which their standard error is taken."""

@@ -9,7 +9,7 @@ import pandas as pd
 from taxasift.data.pair import Pair
 from taxasift.tasks.task import Task
 from taxasift.validation.split import Split
-from taxasift.validation.units import independent_units
+from taxasift.validation.units import finer_units, independent_units, known_groups, lies_within
 
 
 @dataclass(frozen=True)
@@ -24,6 +24,8 @@ class HeldOut:
     predicted : ndarray of shape (n_workflows, n_records)
     probabilities : ndarray of shape (n_workflows, n_records, n_classes), optional
         NaN for a model that gives none.
+    subunit : ndarray of shape (n_records,), optional
+        What is independent inside a unit, where the target varies there.
     """
 
     task: Task
@@ -34,6 +36,7 @@ class HeldOut:
     observed: np.ndarray
     predicted: np.ndarray
     probabilities: np.ndarray | None = None
+    subunit: np.ndarray | None = None
 
     @classmethod
     def of(
@@ -47,8 +50,13 @@ class HeldOut:
         row = np.concatenate([split.test for split in splits])
         places = [(split.repeat, split.fold) for split in splits]
         repeat, fold = np.repeat(places, [len(split.test) for split in splits], axis=0).T
-        unit = independent_units(pair.design)[row]
-        return cls(pair.task, row, repeat, fold, unit, pair.y[row], predicted, probabilities)
+        units, subunit = independent_units(pair.design), None
+        if known_groups(pair.design) is not None and lies_within(
+            pair.task.contrasts(pair.y), units
+        ):
+            subunit = finer_units(pair.design)[row]
+        records = (row, repeat, fold, units[row], pair.y[row])
+        return cls(pair.task, *records, predicted, probabilities, subunit)
 
     def take(self, workflows: Any) -> Self:
         stated = None if self.probabilities is None else self.probabilities[workflows]

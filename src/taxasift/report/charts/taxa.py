@@ -60,7 +60,10 @@ def _leading(results: PairResults, taxa: pd.DataFrame) -> Chart:
     selectors = [shorten(name, 20) for name in shares.columns[:_MOST_SELECTORS]]
     labels = taxa["name"].tolist()
     if len(pair.classes) > 2:
-        tops = [f" → {shorten(top, 18)}" if top else "" for top in taxa["top_class"]]
+        tops = [
+            top and f", {pair.task.direction(pair.target, shorten(top, 18), effect)}"
+            for top, effect in zip(taxa["top_class"], taxa["effect"], strict=True)
+        ]
         labels = [label + top for label, top in zip(labels, tops, strict=True)]
     room = FULL - canvas.text_width(labels) - 0.85
     cell = min(0.85, 0.55 * room / max(len(selectors), 1))

@@ -4,12 +4,13 @@ from collections.abc import Iterator
 
 import pandas as pd
 
+from taxasift.answer.concluding import TAXA_COLUMNS
 from taxasift.curation import Ledger
 from taxasift.data.pair import Pair
 from taxasift.inference.association import FALSE_DISCOVERY_RATE
 from taxasift.report.leading_taxa import effect_meaning, leading_taxa, short_id
 from taxasift.report.page.blocks import Cell, Table
-from taxasift.report.wording import capital, count, figures, number, percent, shorten
+from taxasift.report.wording import capital, count, figures, interval, number, percent, shorten
 
 _MOST_TAXA, _MOST_REASONS, _MOST_EXAMPLES = 50, 30, 4
 
@@ -42,16 +43,21 @@ def taxon_cell(name: str, taxon: str, lineage: str, n_twins: int = 0) -> Cell:
     return Cell(name + twins, note=lineage, hint=taxon, style="prose")
 
 
+def _direction_cell(pair: Pair, top_class: str, effect: float) -> Cell:
+    return Cell(top_class and pair.task.direction(pair.target, shorten(top_class, 22), effect))
+
+
 def taxa_tables(pair: Pair, taxa: pd.DataFrame) -> Iterator[Table]:
     """One table for the table's own taxa, and one for each rank that they were pooled to."""
     loss = "Brier score" if pair.classes else "squared error"
-    for rank, listed in taxa.groupby("rank", sort=False):
+    for rank, listed in taxa.reindex(columns=TAXA_COLUMNS).groupby("rank", sort=False):
         rows = [
             [
                 taxon_cell(row.name, row.taxon, row.lineage, row.n_twins),
                 Cell("yes", style="strong") if row.confirmed else Cell("no", style="quiet"),
                 Cell(number(row.effect), row.effect),
-                *[Cell(shorten(row.top_class, 22))] * bool(pair.classes),
+                Cell(interval(row.effect_low, row.effect_high), row.effect_low, style="quiet"),
+                *[_direction_cell(pair, row.top_class, row.effect)] * bool(pair.classes),
                 Cell(figures(row.q_value, 2), row.q_value),
                 Cell(percent(row.frequency), row.frequency, hint=row.selectors),
                 Cell(figures(row.importance, 2), row.importance),
@@ -59,7 +65,13 @@ def taxa_tables(pair: Pair, taxa: pd.DataFrame) -> Iterator[Table]:
             ]
             for row in leading_taxa(listed, _MOST_TAXA, rank).itertuples()
         ]
-        headings = ["Taxon", "Confirmed", "Effect", *["Higher in"] * bool(pair.classes)]
+        headings = [
+            "Taxon",
+            "Confirmed",
+            "Effect",
+            "95% interval",
+            *["Direction"] * bool(pair.classes),
+        ]
         headings += ["q", "Selected", "Importance", "Present in"]
         caption = (
             f"Effect is the log₂ fold change {effect_meaning(pair)}; a taxon is confirmed at "

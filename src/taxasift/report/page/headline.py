@@ -6,10 +6,11 @@ import numpy as np
 import pandas as pd
 
 from taxasift.answer.concluding import Answer
-from taxasift.answer.verdict import PREDICTS, SEE_CONTROLS, SIGNIFICANCE, UNCERTAIN, Verdict
+from taxasift.answer.verdict import PREDICTS, SEE_CONTROLS, UNCERTAIN, Verdict
 from taxasift.data.pair import Pair
 from taxasift.engine.fits import OK
 from taxasift.inference.association import FALSE_DISCOVERY_RATE
+from taxasift.inference.permutation import SIGNIFICANCE
 from taxasift.report.leading_taxa import leading_taxa
 from taxasift.report.page.glossary import describe_best
 from taxasift.report.results import PairResults
@@ -61,7 +62,7 @@ def headline(results: PairResults) -> Headline:
         statement = f"These data do not show that the community predicts {target}."
         if verdict.p_value <= SIGNIFICANCE:
             statement = f"The community is associated with {target}, but no model is recommended."
-        return Headline("no", answer.standing, statement, points, cautions)
+        return Headline("no", answer.standing, statement, points, answer.doubts + cautions)
 
     points |= {"Workflow": _which_workflow(results, board), "Taxa": _which_taxa(pair, answer.taxa)}
     statement = {
@@ -69,6 +70,10 @@ def headline(results: PairResults) -> Headline:
         SEE_CONTROLS: f"The community predicts {target}, but not clearly better than a control.",
         PREDICTS: f"The community predicts {target}.",
     }[answer.standing]
+    if verdict.concerns:
+        statement = (
+            f"A model scores on {target}, but something besides the community may explain it."
+        )
     tone = "yes" if answer.standing == PREDICTS else "unsure"
     return Headline(tone, answer.standing, statement, points, answer.doubts + cautions)
 
@@ -95,9 +100,11 @@ def _how_well(pair: Pair, answer: Answer) -> str:
 
 
 def _against_chance(verdict: Verdict) -> str:
+    adjusted = f", and p = {verdict.p_adjusted:.3g} once depth and any covariates are allowed for"
+    adjusted *= not np.isnan(verdict.p_adjusted)
     return (
         f"The score to beat is {number(verdict.chance)}. A permutation test gives "
-        f"p = {verdict.p_value:.3g} ({verdict.permutations})."
+        f"p = {verdict.p_value:.3g} ({verdict.permutations}){adjusted}."
     )
 
 
@@ -121,12 +128,10 @@ def _which_taxa(pair: Pair, taxa: pd.DataFrame) -> str:
         return f"No single taxon is confirmed {rate}."
     rank = confirmed["rank"].iloc[0]
     leaders = leading_taxa(confirmed, _TAXA_NAMED, rank)
-    if pair.classes:
-        ways = [f"higher in {shorten(name)}" for name in leaders["top_class"]]
-    else:
-        ways = [
-            f"{'rising' if up else 'falling'} with {pair.target}" for up in leaders["effect"] > 0
-        ]
+    ways = [
+        pair.task.direction(pair.target, shorten(row.top_class), row.effect)
+        for row in leaders.itertuples()
+    ]
     by_way = leaders["name"].groupby(np.array(ways), sort=False)
     named = "; ".join(f"{listing(names)}, {way}" for way, names in by_way)
     n_confirmed = int((confirmed["rank"] == rank).sum())

@@ -4,16 +4,30 @@ from collections.abc import Iterator
 
 from taxasift.answer.concluding import Answer
 from taxasift.data.pair import Pair
-from taxasift.inference.association import FALSE_DISCOVERY_RATE
+from taxasift.inference.association import CONVINCING_ALONE, FALSE_DISCOVERY_RATE
+from taxasift.inference.covariates import shapes_of_numbers
 from taxasift.inference.permutation import N_PERMUTATIONS
+from taxasift.inference.taxon_tests import Evidence, evidence_in
 from taxasift.report.page.glossary import describe_best
 from taxasift.report.results import PairResults
 from taxasift.report.wording import METRIC_NAMES, interval, listing, number
+from taxasift.validation.units import are_strata, known_groups, known_times
 
+_WAVES = (
+    ", with {} decomposed into temporal eigenvectors to allow for autocorrelation, and any trend "
+    "or cycle of the target removed"
+)
+_EVIDENCE = {
+    Evidence.SAMPLES: "",
+    Evidence.STRATA: ", comparing samples within each group",
+    Evidence.GROUPS: ", with groups as the independent units",
+    Evidence.SERIES: _WAVES.format("each series"),
+    Evidence.SERIES_OF_GROUPS: _WAVES.format("the means of the groups"),
+}
 _CONTROLS = {
     "depth": "a random forest on sequencing depth alone",
-    "covariates": "a random forest on the covariates alone",
-    "covariates_and_community": "one on the covariates and a kernel ridge summary of the community",
+    "covariates": "the best of a linear model, a spline and a forest on the covariates alone",
+    "covariates_and_community": "the same with a kernel ridge summary of the community added",
 }
 
 
@@ -21,11 +35,7 @@ def statistics_sentences(results: PairResults, pair: Pair, answer: Answer) -> It
     verdict, metric = answer.verdict, METRIC_NAMES[answer.verdict.metric]
     bounds = ""
     if verdict.low <= verdict.high:
-        bounds = (
-            f" (95% interval {interval(verdict.low, verdict.high)}, from a jackknife over "
-            f"{'samples' if pair.design.groups is None else 'groups'} whose variance was doubled "
-            "to allow for shared training data)"
-        )
+        bounds = f" (95% interval {interval(verdict.low, verdict.high)}, {_jackknife(pair)})"
     yield (
         f"Workflows were ranked by the {metric} of their pooled held-out predictions. The best, "
         f"{describe_best(results)}, scored {number(verdict.naive)}, and {number(verdict.estimate)} "
@@ -34,25 +44,43 @@ def statistics_sentences(results: PairResults, pair: Pair, answer: Answer) -> It
     controls = [f"guessing the training {'majority' if pair.classes else 'mean'}"]
     controls += [_CONTROLS[name] for name in answer.controls["control"] if name in _CONTROLS]
     yield f"It was compared, on the same splits, with {listing(controls)}."
-    statistic = "the score of a cross-validated kernel ridge"
-    if pair.design.times is None or "within" in verdict.permutations:
-        statistic = "the best standardised score of a cross-validated kernel ridge or a taxon"
     yield (
-        "Association between community and target was tested on a statistic fixed in advance, "
-        f"{statistic}, recomputed for each of {N_PERMUTATIONS} permutations "
-        f"({verdict.permutations}; p = {verdict.p_value:.3g})."
+        "Association between community and target was tested on a statistic fixed in advance, the "
+        "best standardised score of a cross-validated kernel ridge or a taxon, recomputed for each "
+        f"of {N_PERMUTATIONS} permutations ({verdict.permutations}; p = {verdict.p_value:.3g})."
     )
+    if verdict.p_adjusted >= 0:
+        yield (
+            f"The test was repeated with adjustment for {_adjustments(pair)}, by the method of "
+            f"Freedman and Lane (p = {verdict.p_adjusted:.3g})."
+        )
     if not verdict.recommended:
         yield f"No workflow was recommended: {verdict.objection}."
-    adjusted = listing(["sequencing depth", *pair.design.covariates.columns])
-    units = (
-        "groups"
-        if pair.design.groups is not None
-        else "blocks of time" * (pair.design.times is not None)
-    )
-    clustered = units and f", with {units} as the independent units"
+    evidence = _EVIDENCE[evidence_in(pair.design, pair.task.contrasts(pair.y))]
     yield (
         "Each sufficiently prevalent taxon was tested by regressing its log abundance, less the "
-        f"shift common to all taxa, on the target, adjusted for {adjusted}{clustered}; taxa with "
-        f"Benjamini-Hochberg q ≤ {FALSE_DISCOVERY_RATE} are called confirmed."
+        f"shift common to all taxa, on the target, with the same adjustment{evidence}. Where the "
+        "target went with a large common shift, samples were first thinned to level it. Taxa with "
+        f"Benjamini-Hochberg q ≤ {FALSE_DISCOVERY_RATE} are called confirmed, provided that the "
+        f"adjusted test of the community was significant or some taxon had q ≤ {CONVINCING_ALONE}."
     )
+
+
+def _jackknife(pair: Pair) -> str:
+    groups = known_groups(pair.design)
+    finer = "samples" if known_times(pair.design) is None else "blocks of time"
+    words = (
+        f"from a jackknife over {finer if groups is None else 'groups'} whose variance was doubled "
+        "to allow for shared training data"
+    )
+    if groups is not None and are_strata(pair.task.contrasts(pair.y), groups):
+        words += f", and combined with one over {finer}, as the groups were few"
+    return words
+
+
+def _adjustments(pair: Pair) -> str:
+    depth = "sequencing depth"
+    if pair.table.scale != "reads":
+        depth += " (judged from the smallest values)"
+    shapes = {name: f"{name} (as {words})" for name, (words, _) in shapes_of_numbers(pair).items()}
+    return listing([depth, *(shapes.get(name, name) for name in pair.design.covariates.columns)])
