@@ -1,22 +1,32 @@
 """Whether the statistics keep their promises, on simulated studies whose truth is known.
 
-python -m tests.benchmarks.calibration [STUDIES_PER_ROW]
+python -m tests.benchmarks.calibration [STUDIES_PER_ROW] [PART OF A DESIGN'S NAME ...]
 """
 
 import sys
+import zlib
 
 import numpy as np
 import pandas as pd
 from scipy.stats import pearsonr, rankdata
 from threadpoolctl import threadpool_limits
 
+from taxasift.answer.leaderboard import Leaderboard
+from taxasift.answer.verdict import PREDICTS, UNCERTAIN, judge
+from taxasift.engine.engine import Engine
+from taxasift.errors import InputError
 from taxasift.inference.association import FALSE_DISCOVERY_RATE, associate
+from taxasift.inference.controls import score_controls
 from taxasift.inference.false_discoveries import q_values
-from taxasift.inference.permutation import permutation_test
+from taxasift.inference.permutation import N_PERMUTATIONS, SIGNIFICANCE, permutation_test
 from taxasift.inference.recommendation import recommend
 from taxasift.matrices.kernels import view_of
 from taxasift.models import ForestRegressor
+from taxasift.plan.workflows import WORKFLOW
+from taxasift.spec.study import Compute
+from taxasift.validation.schemes import make_splits
 from tests.benchmarks.timing import print_header, print_row
+from tests.inference.designs import WITH_SIGNAL, WITHOUT_SIGNAL
 from tests.inference.studies import DESIGNS, TASKS, draw_study, records_of, splits_of
 
 SIGNALS = {
@@ -68,25 +78,22 @@ def judge_estimate(study, seed):
     }
 
 
-def judge_significance(study, seed):
-    test = permutation_test(study.pair, splits_of(study.pair, seed))
-    return {"significant": test.p_value <= 0.05}
-
-
 def false_share(confirmed, planted):
     false = ~np.isin(np.flatnonzero(confirmed), planted)
     return false.sum() / max(len(false), 1)
 
 
-def judge_taxa(study):
-    """Confirmed taxa, beside those of a plain rank test on proportions."""
+def judge_tests(study, n_permutations=N_PERMUTATIONS):
+    """The test against chance, and confirmed taxa beside those of a plain rank test."""
     pair, planted = study.pair, study.planted
-    confirmed = associate(pair)["confirmed"].to_numpy()
+    test = permutation_test(pair, n_permutations)
+    confirmed = associate(pair, test.p_adjusted)["confirmed"].to_numpy()
     shares = pair.table.counts.toarray() / pair.table.totals[:, None]
     seen = shares.any(axis=0)
     plain = np.full(len(seen), np.nan)
     plain[seen] = pearsonr(rankdata(shares[:, seen], axis=0), rankdata(pair.y)[:, None]).pvalue
     return {
+        "significant": test.p_value <= SIGNIFICANCE,
         "false discoveries": false_share(confirmed, planted),
         "false by rank test": false_share(q_values(plain) <= FALSE_DISCOVERY_RATE, planted),
         "taxa found": confirmed[planted].mean() if len(planted) else np.nan,
@@ -99,20 +106,81 @@ def outcomes(design, signal, seeds):
     for seed in seeds:
         task = TASKS[seed % 2]
         study = draw_study(design, task, seed, n_fresh=1500, **SIGNALS[signal])
-        judged = judge_significance(study, seed) | judge_estimate(study, seed) | judge_taxa(study)
+        judged = judge_tests(study) | judge_estimate(study, seed)
         rows.append({"design": design, "signal": signal, "task": task} | judged)
     return pd.DataFrame(rows)
 
 
-def main(n_studies=40):
-    settings = [(design, signal) for design in DESIGNS for signal in SIGNALS]
+def standing_of(pair, splits, test):
+    """The answer that a ridge on all taxa would get."""
+    if test.p_value > SIGNIFICANCE:
+        return "no recommendation"
+    X = view_of(pair.table.counts, pair.table.totals, "log").toarray()
+
+    def ridge(train, tested):
+        outputs, centred = pair.task.outputs(pair.y[train]), X - X[train].mean(axis=0)
+        gram = centred[train].T @ centred[train] + X.shape[1] * np.eye(X.shape[1])
+        values = centred[tested] @ np.linalg.solve(gram, centred[train].T @ outputs)
+        values += outputs.mean(axis=0)
+        return np.unique(pair.y[train])[values.argmax(axis=1)][None] if pair.classes else values.T
+
+    pick = recommend(records_of(pair, splits, ridge), np.ones(1), splits.seed)
+    board = Leaderboard(pd.DataFrame([["log", "none", "ridge"]], columns=WORKFLOW), pick, np.nan)
+    controls = score_controls(pair, splits, Engine(Compute(workers=1)))
+    return judge(pair, board, test, controls).standing(controls)
+
+
+def judge_case(case, seed):
+    """A claim is a confirmed taxon, or a recommendation that does not point to the controls."""
+    try:
+        pair, validation = case.curated(seed)
+        splits = make_splits(pair, validation)
+    except InputError:
+        return {"stopped": True, "claims": False, "predicts": False, "false taxa": 0.0}
+    test = permutation_test(pair)
+    standing = standing_of(pair, splits, test)
+    taxa = associate(pair, test.p_adjusted).set_axis(pair.table.taxa.astype(int))
+    confirmed, truth = taxa.index[taxa["confirmed"]], pd.Series(case.effects, dtype=float)
+    planted = taxa.loc[truth.index]
+    return {
+        "stopped": False,
+        "claims": standing in (PREDICTS, UNCERTAIN) or len(confirmed) > 0,
+        "predicts": standing == PREDICTS,
+        "false taxa": len(confirmed.difference(truth.index)) / max(len(confirmed), 1),
+        "taxa found": planted["confirmed"].mean(),
+        "effects covered": truth.between(planted["effect_low"], planted["effect_high"]).mean(),
+    }
+
+
+def case_outcomes(name, n_studies):
+    design, salt = (WITHOUT_SIGNAL | WITH_SIGNAL)[name], zlib.crc32(name.encode())
+    cases = (design(np.random.default_rng([salt, seed])) for seed in range(n_studies))
+    return pd.DataFrame(judge_case(case, seed) for seed, case in enumerate(cases)).astype(float)
+
+
+def main(n_studies=100, *wanted):
+    def chosen(names):
+        return [name for name in names if any(part in name for part in wanted or [""])]
+
+    n_studies = int(n_studies)
+    columns = ["stopped", "claims", "predicts", "false taxa", "taxa found", "effects covered"]
     with threadpool_limits(1):
-        studies = pd.concat(
-            outcomes(design, signal, range(k * n_studies, (k + 1) * n_studies))
+        print_header("design", *columns)
+        for name in chosen(WITHOUT_SIGNAL | WITH_SIGNAL):
+            print_row(name, *case_outcomes(name, n_studies).mean().reindex(columns).round(3))
+        # A quarter of each design's studies has each signal.
+        settings = [(design, signal) for design in DESIGNS for signal in SIGNALS]
+        n_each = -(-n_studies // len(SIGNALS))
+        tables = [
+            outcomes(design, signal, range(k * n_each, (k + 1) * n_each))
             for k, (design, signal) in enumerate(settings)
-        )
+            if chosen([f"grid, {design}, {signal}"])
+        ]
+    if not tables:
+        return
+    studies = pd.concat(tables)
     studies["validation"] = np.where(studies["design"] == "time series", "forward", "5-fold")
-    for keys in (["design", "signal"], ["validation", "signal"], ["validation", "task"]):
+    for keys in (["design", "signal"], ["validation", "signal"], ["design"]):
         groups = studies.groupby(keys, sort=False)
         means = groups.mean(numeric_only=True).round(3).assign(studies=groups.size()).reset_index()
         print_header(*means.columns)
@@ -121,4 +189,4 @@ def main(n_studies=40):
 
 
 if __name__ == "__main__":
-    main(*map(int, sys.argv[1:]))
+    main(*sys.argv[1:])

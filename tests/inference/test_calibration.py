@@ -3,13 +3,13 @@
 import pandas as pd
 from scipy.stats import binom
 
-from tests.benchmarks.calibration import judge_significance, judge_taxa, outcomes
+from tests.benchmarks.calibration import judge_tests, outcomes
 from tests.inference.studies import DESIGNS, TASKS, draw_study
 
 
 def judge_null(design, seed):
     study = draw_study(design, TASKS[seed % 2], seed, n_samples=60)
-    return {"design": design} | judge_significance(study, seed) | judge_taxa(study)
+    return {"design": design} | judge_tests(study, n_permutations=199)
 
 
 def test_null_studies_are_seldom_significant_and_confirm_little():
