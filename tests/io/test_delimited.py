@@ -2,6 +2,7 @@ import csv
 import io
 from unittest import mock
 
+import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -30,6 +31,22 @@ def test_cells_come_back_as_the_csv_module_wrote_them(rows, quoting, line_end, b
         data = io.BytesIO(text.getvalue().encode())
         cells = delimited.read_delimited(data, SourceFile(path=""), "counts", Remarks())
     assert cells.text().tolist() == (rows or [[""]])
+
+
+@pytest.mark.parametrize("zero", ["0", "0.0", "", "NA", "0.00000"])
+@pytest.mark.parametrize("separator", ",\t ")
+def test_long_runs_of_zeros_keep_their_length(zero, separator):
+    rng = np.random.default_rng(0)
+    others = ["10", "100", "0.5", "0.05", "00", "7", "é", "x\ny"]
+    cells = rng.choice([zero, *others], (40, 150), p=[0.92] + [0.01] * 8).astype(object)
+    # Zeros inside quotes are no cells.
+    cells[33, 1] = "a" + (separator + zero) * 20 + "b"
+    text = io.StringIO()
+    csv.writer(text, delimiter=separator).writerows(cells.tolist())
+    file, data = SourceFile(path="", separator=separator), io.BytesIO(text.getvalue().encode())
+    with mock.patch.object(delimited, "BLOCK", 500):
+        found = delimited.read_delimited(data, file, "counts", Remarks())
+    assert found.text().tolist() == cells.tolist()
 
 
 def quoted(text):

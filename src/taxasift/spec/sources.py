@@ -32,7 +32,7 @@ class SourceFile(Section):
     id_column: Labels = Field(default_factory=list)
     samples_in: Literal["rows", "columns"] | None = None
     encoding: str = "utf-8"
-    separator: Annotated[str, Field(min_length=1, max_length=1)] | None = None
+    separator: Annotated[str, Field(pattern=r"^[\t !#-~]$")] | None = None
     decimal: Literal[".", ","] | None = None
     columns: Labels = Field(default_factory=list)
     rename: dict[Label, Label] = Field(default_factory=dict)
