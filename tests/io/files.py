@@ -36,6 +36,15 @@ def read(folder, counts=ROWS, metadata=METADATA, *, name="c.csv", file=(), known
     return read_community(sources, folder, None if known is None else pd.Index(known))
 
 
+def read_many(folder, files, metadata=METADATA, counts="in", known=None, **more):
+    """Read files, given as text by their names, from a folder of their own."""
+    for name, content in files.items():
+        (folder / "in" / name).parent.mkdir(parents=True, exist_ok=True)
+        write(folder / "in", name, content)
+    sources = Sources(counts=counts, metadata=metadata and write(folder, "m.csv", metadata), **more)
+    return read_community(sources, folder, None if known is None else pd.Index(known))
+
+
 def refusal(folder, *args, **kwargs):
     with pytest.raises(InputError) as raised:
         read(folder, *args, **kwargs)
@@ -111,8 +120,21 @@ def r_frame(columns, row_names):
     return r_vector(list(columns.values()), about | {"class": r_vector(["data.frame"])})
 
 
+def r_object(kind, **slots):
+    return _object(25, b"", slots | {"class": r_vector([kind])})
+
+
 def r_phyloseq(**slots):
-    return _object(25, b"", slots | {"class": r_vector(["phyloseq"])})
+    return r_object("phyloseq", **slots)
+
+
+def r_list(kind=None, **parts):
+    about = {"names": r_vector(list(parts))} | ({"class": r_vector([kind])} if kind else {})
+    return r_vector(list(parts.values()), about)
+
+
+def r_raw(data):
+    return _object(24, _integers(len(data)) + data, {"note": r_vector(["raw"])})
 
 
 def rds(value):

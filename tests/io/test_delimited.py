@@ -118,13 +118,24 @@ def test_quotes_may_hold_line_breaks_or_stand_inside_a_cell(tmp_path):
 
 
 def test_other_encodings(tmp_path):
-    text = METADATA.replace(",b", ",Süd")
+    text = METADATA.replace(",b", ",Süßwasser")
     guessed = read(tmp_path, metadata=text.encode("cp1252"))
-    assert guessed.metadata["site"]["S3"] == "Süd"
+    assert guessed.metadata["site"]["S3"] == "Süßwasser"
     assert "`encoding`" in guessed.notes[0]
     assert "`encoding`" in refusal(tmp_path, metadata=text.encode("utf-16-le"))
     named = read(tmp_path, metadata=[{"path": "m.csv", "encoding": "utf-16-le"}])
-    assert named.metadata["site"]["S3"] == "Süd"
+    assert named.metadata["site"]["S3"] == "Süßwasser"
+
+
+def test_any_separator_can_be_named(tmp_path):
+    assert_clean(read(tmp_path, ROWS.replace(",", "|"), file={"separator": "|"}))
+
+
+def test_rs_short_header_above_a_word_among_numbered_taxa(tmp_path):
+    rows = "".join(f"{name},B,P{name},G{name}\n" for name in ["New.1", "11", "12", "13"])
+    (tmp_path / "t.csv").write_text("Kingdom,Phylum,Genus\n" + rows)
+    counts = "id,S1,S2\n11,1,2\n12,3,4\n13,1,0\nNew.1,5,6\n"
+    assert read(tmp_path, counts, taxonomy="t.csv").table.lineages([0]) == ["B; P11; G11"]
 
 
 @pytest.mark.parametrize(
@@ -138,6 +149,7 @@ def test_other_encodings(tmp_path):
         ("S1,5,a\nS2,6,a\nS3,7,b\n", "header is the sample 'S1'"),
         ("ph,site,n,\nS1,5,a,1\nS2,6,a,1\nS3,7,b,2\n", "one cell too far left"),
         ('sample,ph,site\nS1,5,"a\nS2,6,a"\nS3,7,b\n', "closed only in a later row"),
+        ('sample,ph,site\nS1,5,a\nS2,6,a\nS3,7,"b\n', "or never"),
         ("sample,ph,site\nS1,5,a\nS2,6,a\nS3,7.", "cut short"),
         ("sample;depth\nS1;1.200\nS2;850\nS3;20\n", "'1.200' could hold"),
     ],

@@ -25,6 +25,32 @@ def test_init_writes_a_study_that_runs_and_states_the_task(fresh, tmp_path):
     assert Workspace(root).table("curation")["groups"].tolist() == [30]
 
 
+def test_init_takes_a_folder_and_a_tree_and_writes_paths_that_travel(tmp_path):
+    (reports := tmp_path / "project/reports").mkdir(parents=True)
+    for at in range(12):
+        (reports / f"S{at}_profile.txt").write_text(f"k__a\t{5 + at % 5}\nk__b\t{9 + at % 7}\n")
+    sheet, tree = reports.with_name("m.csv"), reports.with_name("t.nwk")
+    sheet.write_text("id,ph\n" + "".join(f"S{at},{at * 7 % 12}.5\n" for at in range(12)))
+    tree.write_text("(k__a:1,k__b:2);")
+    files = ("--counts", reports, "--metadata", sheet, "--tree", tree)
+    result = taxasift("init", tmp_path / "project/study", *files, "--target", "ph")
+    assert "12 samples and 2 taxa" in result.output
+
+    workspace = Workspace((tmp_path / "project").rename(tmp_path / "moved") / "study")
+    reports = tmp_path / "moved/reports"
+    curate = ("--pipelines", "data_curation", "--only-missing-outputs")
+    last = reports / "S11_profile.txt"
+    for change, n_samples in (
+        (lambda: None, 12),
+        (last.unlink, 11),
+        (lambda: last.write_text("k__a\t3\nk__b\t4\n"), 12),
+        (lambda: last.write_text("k__a\t0\nk__b\t0\n"), 11),
+    ):
+        change()
+        workspace.run(*curate)
+        assert workspace.table("curation")["samples"].tolist() == [n_samples]
+
+
 def test_init_overwrites_nothing(fresh):
     (fresh.root / "conf/base/parameters.yml").write_text("# mine")
     before = {path: path.read_bytes() for path in fresh.root.rglob("*") if path.is_file()}

@@ -11,6 +11,9 @@ from scipy import sparse
 from taxasift.data.phylogeny import Phylogeny
 from taxasift.data.table import CountTable
 
+# The layout of a table that needs no dialect.
+PLAIN = "plain table"
+
 
 @dataclass(frozen=True)
 class Community:
@@ -67,7 +70,7 @@ class RawTable:
     samples_in_rows : bool, optional
         What the format says of its layout. The overlap with known IDs can overrule it.
     layout : str
-        Its dialect, if it has one. Only files of one kind are stacked.
+        Its dialect. Only files of one kind are stacked.
     is_report : bool
         Whether it is one sample, which the file may leave to its own name to identify.
     is_stacked : bool
@@ -80,7 +83,7 @@ class RawTable:
     stores_zeros: bool = False
     samples_in_rows: bool | None = None
     tree: Phylogeny | None = None
-    layout: str = ""
+    layout: str = PLAIN
     is_report: bool = False
     is_stacked: bool = False
 

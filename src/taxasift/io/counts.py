@@ -21,6 +21,11 @@ from taxasift.io.totals import without_totals
 from taxasift.io.variables import without_variables
 from taxasift.spec.sources import SourceFile, Sources
 
+_IF_MANY = (
+    " If each file is one sample, name the column of its counts with `count_column`. If this file "
+    "does not belong, give a pattern such as profiles/*.tsv."
+)
+
 
 def read_counts(sources: Sources, clues: Clues, remarks: Remarks) -> RawTable:
     files = sources.counts or []
@@ -53,7 +58,10 @@ def _read_file(file: SourceFile, sources: Sources, clues: Clues, remarks: Remark
         if table is None:
             if file.count_column:
                 raise InputError(f"{file} has no column {file.count_column!r} (`count_column`).")
-            table = table_from_cells(found, file, sources, clues, remarks)
+            try:
+                table = table_from_cells(found, file, sources, clues, remarks)
+            except InputError as error:
+                raise InputError(f"{error}{_IF_MANY * is_one_of_many}") from None
     elif isinstance(found, RawTable):
         file.refuse(["count_column", "id_column", "decimal"])
         if 0 in found.counts.shape:

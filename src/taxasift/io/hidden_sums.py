@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from taxasift.errors import InputError, quote_some
+from taxasift.errors import quote_some
 from taxasift.io.community import RawTable
 from taxasift.io.names import UNIT, looks_like
 from taxasift.io.orientation import Clues
@@ -13,20 +13,20 @@ _N_SUMS, _N_PARTS, _N_SAMPLES, _MOST_TERMS = 40, 1000, 48, 30
 _TOLERANCE = 0.02
 
 
-def refuse_hidden_sums(table: RawTable, file: object, clues: Clues) -> None:
-    """Stop if rows that are sums of other rows hold a good share of the table."""
+def hidden_sums(table: RawTable, clues: Clues) -> str:
+    """An example in words, if rows that are sums of other rows hold a good share of the table."""
     counts, ids = table.counts, table.taxa.index
     order = np.argsort(-counts.sum(axis=0), kind="stable")[:_N_PARTS]
     top = ids[order[:_N_SUMS]]
     # Genes and sequence variants of one genome do add up to each other, yet are no ranks.
     may_be_sum = ~looks_like(top, UNIT) & ~top.isin(clues.known_taxa(top))
     if may_be_sum.sum() < 2:
-        return
+        return ""
     totals = counts.sum(axis=1)
     samples = np.flatnonzero(totals > 0)
     samples = samples[:: len(samples) // _N_SAMPLES + 1]
     if len(samples) < 2:
-        return
+        return ""
     values = counts[:, order][samples].toarray().T
     steps = np.diff(np.sort(values, axis=0), axis=0, prepend=0)
     unit = np.where(steps > 1e-9 * values.max(axis=0), steps, np.inf).min(axis=0)
@@ -36,15 +36,14 @@ def refuse_hidden_sums(table: RawTable, file: object, clues: Clues) -> None:
     sums = {at: terms for at in tested.tolist() if (terms := _terms(shares, at, unit))}
     n_true = sum(len(terms) > 1 for terms in sums.values())
     share = shares[list(sums)].sum() / shares[by_size < _N_SUMS].sum()
-    if share > 0.2 and (n_true >= 2 or len(sums) >= 4):
-        at = max(sums, key=lambda at: min(len(sums[at]), 2))
-        names = ids[order[by_size]]
-        raise InputError(
-            f"{file} seems to stack several ranks, which counts each read several times: "
-            f"{quote_some([names[at]])} is the sum of {quote_some(names[sums[at]])}, and at least "
-            f"{len(sums) - 1} more rows are such sums. Keep the rows of one rank, or add a column "
-            "called rank. If the rows really are separate, set `rank: all`."
-        )
+    if share <= 0.2 or (n_true < 2 and len(sums) < 4):
+        return ""
+    at = max(sums, key=lambda at: min(len(sums[at]), 2))
+    names = ids[order[by_size]]
+    return (
+        f"{quote_some([names[at]])} is the sum of {quote_some(names[sums[at]])}, and at least "
+        f"{len(sums) - 1} more rows are such sums"
+    )
 
 
 def _terms(shares: np.ndarray, row: int, unit: np.ndarray) -> list[int]:

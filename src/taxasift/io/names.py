@@ -66,8 +66,11 @@ ABOUT_A_TAXON = (
 LINEAGE_ID = r"([a-zA-Z]|sk|D_\d+)__|[dk]_[^|]+\|[a-z]_|[^;|]+[;|](__|[^;|]*[;|])"
 _VARIANT = r"[ACGTN]{30}|[0-9a-f]{32}$|(?i:(z?otu|asv|esv)[_. -]?\d)"
 TAXON_LIKE = rf"{LINEAGE_ID}|{_VARIANT}|(?i:(taxa|taxon)[_. -]?\d)"
+FUNCTION = r"(K|ko|COG|PF|TIGR|GO:)\d{4}|(EC:?)?\d+\.\d+\.\d+\.|UniRef\d|\S*PWY"
+# What neither a sample nor a variable is called.
+SURELY_TAXON = r"[dk]__[A-Z]|.*\|[a-z]__|\S*PWY|UniRef\d|[ACGTN]{30}"
 # Sequence variants, OTUs, genes and pathways, which hold no other rows.
-UNIT = rf"{_VARIANT}|(K|ko|COG|PF|TIGR|GO:)\d{{4}}|(EC:?)?\d+\.\d+\.\d+\.|UniRef\d|\S*PWY"
+UNIT = rf"{_VARIANT}|{FUNCTION}"
 # What remains when the named taxa are counted, and names that only organisms have.
 LEFTOVER = (
     r"(?i:.*un(assigned|classified|cultured|identified|known|mapped|integrated|grouped)"
@@ -75,7 +78,8 @@ LEFTOVER = (
 )
 ORGANISM = (
     rf"{LEFTOVER}|[a-z]_[A-Z]|.*[|;]|(?i:.*(bacter|coccus|bacill|archae|eukaryot|virus|phage|fungi"
-    r"|metagenome|symbiont|mitochondri|chloroplast|spike))|.*(aceae|ales|monas|ella|oides|myces)\b"
+    r"|metagenome|symbiont|mitochondri|chloroplast|spike|(otu|asv)_?\d))"
+    r"|.*(aceae|ales|monas|ella|oides|myces)\b"
 )
 
 

@@ -29,6 +29,7 @@ def named_by_files(paths: list[str], clues: Clues, stated: list[str] | None = No
         usual.insert(0, stated)
     # A sheet or an `id_pattern` may also go by the whole name of the file.
     options = [*usual, [file.stem for file in files], [file.name for file in files]]
+    options.append([re.sub(r"[._]R?1(_001)?$", "", name) for name in names])
     known = [clues.known_samples(ids) for ids in options]
     for own, name, path in zip(stated or (), names, paths, strict=False):
         if own != name and own in known[0] and name in known[1] and own in names:

@@ -9,7 +9,7 @@ from scipy import sparse
 from taxasift.errors import InputError, suggest
 from taxasift.io import names as known
 from taxasift.io.community import RawTable, Remarks
-from taxasift.io.hidden_sums import refuse_hidden_sums
+from taxasift.io.hidden_sums import hidden_sums
 from taxasift.io.names import LETTER_OF_RANK, is_named, looks_like, rank_named
 from taxasift.io.orientation import Clues
 from taxasift.io.taxonomy import plain_lineage, ranked_names
@@ -25,7 +25,7 @@ _MAIN_RANKS = ("domain", "phylum", "class", "order", "family", "genus", "species
 def one_rank(
     table: RawTable, rank: str | None, file: object, clues: Clues, remarks: Remarks
 ) -> RawTable:
-    rank = rank and rank.lower()
+    rank = rank and (rank_named(rank) or rank.lower())
     if rank == ALL:
         return table
     if (level := one_stratum(table, rank, clues, remarks)) is not None:
@@ -42,6 +42,17 @@ def one_rank(
         is_stacked = is_stacked or (parents.max() < 0 and _ranks_are_stacked(table, ranks))
     elif lineages is not None and (is_stacked or rank):
         ranks = _ranks_of(lineages, parents, table.taxa.index)
+    if not is_stacked and (sums := hidden_sums(table, clues)):
+        # Names such as g__Blautia give their ranks, though not their parents.
+        if looks_like(table.taxa.index, r"[a-z]__[^|;]*$").all():
+            ranks = _ranks_of(table.taxa.index.tolist(), parents, table.taxa.index)
+        elif _declared_ranks(table) is None:
+            raise InputError(
+                f"{file} seems to stack several ranks, which counts each read several times: "
+                f"{sums}. Keep the rows of one rank, or add a column called rank. If the rows "
+                f"really are separate, set `rank: {ALL}`."
+            )
+        is_stacked = True
     if is_stacked and ranks is not None:
         return _at_rank(table, ranks, parents, rank, file, clues, remarks)
     if rank is not None and (ranks is None or set(ranks) - {"", _EVERY_RANK} != {rank}):
@@ -49,7 +60,6 @@ def one_rank(
             f"`rank: {rank}` does not apply to {file}, which lists each read only once. Remove "
             f"the setting. To add up taxa by their lineage, use the transform `aggregate`."
         )
-    refuse_hidden_sums(table, file, clues)
     return table
 
 
@@ -61,14 +71,18 @@ def one_stratum(
     if table.is_stacked or not (is_part := looks_like(ids, r".*\|")).any():
         return None
     parts = ids[is_part]
-    if looks_like(parts, r"[a-z]__?[A-Z]|.*\|.*\|").mean() > 0.1:
+    is_of_gene = looks_like(parts, known.FUNCTION)
+    if (looks_like(parts, r"[a-z]_[_A-Z]|.*\|.*\|") & ~is_of_gene).mean() > 0.1:
         return None
     functions, _, strata = zip(*(name.rpartition("|") for name in parts.tolist()), strict=True)
     # A taxon lies in one clade, while a species contributes to many functions.
-    is_by_taxon = looks_like(list(strata), r"[gs]__|unclassified$").mean() > 0.9
-    if not (is_by_taxon or 2 * len(set(strata)) <= len(strata)):
+    is_by_taxon = looks_like(list(strata), r"[gs]__|unclassified$")
+    if (is_by_taxon | is_of_gene).mean() <= 0.9 and len(set(strata)) > 0.75 * len(strata):
         return None
-    has_community = ids[~is_part].isin(set(functions)).any()
+    has_function = pd.Index(functions).isin(ids)
+    has_community = has_function.any()
+    # The name of a protein may hold the mark too.
+    is_part[is_part] = is_by_taxon | has_function
     if rank == STRATA or (rank is None and has_community and clues.known_taxa(parts)):
         return table.take_taxa(np.flatnonzero(~ids.isin(set(functions))))
     if rank is not None:
@@ -102,13 +116,8 @@ def _at_rank(
     if rank is None:
         ids = table.taxa.index
         trained = pd.Series(ranks[ids.isin(clues.known_taxa(ids)) & is_ranked])
-        rank = (
-            trained.mode()[0]
-            if len(trained)
-            else "species"
-            if "species" in present
-            else present[-1]
-        )
+        usual = "species" if "species" in present else present[-1]
+        rank = trained.mode()[0] if len(trained) else usual
     if rank not in present:
         raise InputError(f"{file} has no rows of `rank` {rank!r}. {suggest(rank, present)}")
     kept = (ranks == rank) | (ranks == _EVERY_RANK)

@@ -10,7 +10,7 @@ import pandas as pd
 from scipy import sparse
 
 from taxasift.errors import InputError, quote_some
-from taxasift.io.community import RawTable, Remarks
+from taxasift.io.community import PLAIN, RawTable, Remarks
 from taxasift.io.identifiers import refuse_duplicates
 from taxasift.io.limits import check_limit
 from taxasift.io.orientation import Clues
@@ -27,23 +27,23 @@ def stacked(
     """Taxa are joined by ID. Each is described once, however many files list it."""
     position_of: dict[str, int] = {}
     parts: list[RawTable] = []
-    kind: tuple[SourceFile, str] | None = None
+    kinds: dict[str, SourceFile] = {}
     taxa, n_cells = [], 0
     for file, table in zip(files, tables, strict=True):
         ids = table.taxa.index
         if len(files) == 1:
             return _named([table], files, clues)[0]
         # A file in which a profiler found nothing does not say at which rank it looked.
-        if len(ids) and kind is None:
-            kind = file, table.layout
-        if len(ids) and kind and kind[1] != table.layout:
+        if len(ids):
+            kinds.setdefault(table.layout, file)
+        if len(kinds) > 1:
+            both = ", but ".join(f"{first} is a {kind}" for kind, first in kinds.items())
             raise InputError(
-                f"{file} is a {table.layout or 'table'}, but {kind[0]} is a {kind[1] or 'table'}. "
-                "Give one kind of file, with a pattern such as profiles/*.bracken."
+                f"{both}. Give one kind of file, with a pattern such as profiles/*.bracken."
             )
         # Kraken's names recur, as the genus Bacillus does among the insects.
         keys = ids.tolist()
-        if table.layout and "taxid" in table.taxa:
+        if table.layout != PLAIN and "taxid" in table.taxa:
             keys = list(map(" ".join, zip(keys, table.taxa["taxid"].tolist(), strict=True)))
         if len(set(keys)) < len(keys):
             refuse_duplicates(ids, "taxon", file, "Files can be joined only by unique ones.")
@@ -63,7 +63,7 @@ def stacked(
             replace(table, counts=counts, taxa=table.taxa[:0] if table.is_report else table.taxa)
         )
 
-    _check_tables([(f, part) for f, part in zip(files, parts, strict=True) if not part.is_report])
+    _check_tables([(f, part) for f, part in zip(files, parts, strict=True) if _is_table(part)])
     parts = _with_distinct_samples(_named(parts, files, clues), files, clues, remarks)
     for part in parts:
         part.counts.resize((part.counts.shape[0], len(position_of)))
@@ -77,6 +77,10 @@ def stacked(
         is_report=parts[0].is_report,
         is_stacked=parts[0].is_stacked,
     )
+
+
+def _is_table(part: RawTable) -> bool:
+    return not part.is_report and part.counts.nnz > 0
 
 
 def _named(parts: list[RawTable], files: list[SourceFile], clues: Clues) -> list[RawTable]:
@@ -120,7 +124,7 @@ def _check_tables(tables: list[tuple[SourceFile, RawTable]]) -> None:
         if (
             (shared := ids[0].intersection(ids[1])).empty
             and all(map(len, ids))
-            and not table.layout
+            and table.layout == PLAIN
         ):
             raise InputError(
                 f"{both} share no taxa: {quote_some(ids[0], 2)} and {quote_some(ids[1], 2)}. "

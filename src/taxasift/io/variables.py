@@ -26,7 +26,7 @@ def without_variables(
     ids = table.taxa.index
     inside = table.samples.columns.tolist()
     listed = [find_name(name, [*inside, *ids], file) for name in sources.metadata_columns]
-    is_styled = looks_like(ids, f"{known.TAXON_LIKE}|{known.UNIT}")
+    is_styled = looks_like(ids, rf"{known.TAXON_LIKE}|{known.UNIT}|\d+$")
     is_open = ~is_styled
     if is_open.any():
         is_open[is_open] = ~_are_taxa(table, np.flatnonzero(is_open), sources, clues)
@@ -36,13 +36,15 @@ def without_variables(
         is_odd = _are_not_reads(table, is_open, is_variable)
         is_variable |= is_odd & at_the_ends(is_odd | is_variable | ~(is_open | is_styled))
         is_variable |= _beyond_the_whole(table, is_open | is_variable, is_variable)
-        # Where all taxa are named in one style, a few other names at the ends are not theirs.
+        # Where most taxa are named in one style, other names at the ends may not be theirs.
         is_stray = is_open & ~is_variable
-        if is_styled.mean() > 0.5 and at_the_ends(~is_styled)[is_stray].all():
-            if is_stray.sum() <= _MARGIN:
+        are_few = 0 < is_stray.sum() <= _MARGIN
+        if are_few and is_styled.mean() > 0.5 and at_the_ends(~is_styled)[is_stray].all():
+            # Numbered taxa may stand beside named ones, but lineages and sequences do not.
+            is_plain = looks_like(ids, known.SURELY_TAXON).mean() > 0.5
+            if is_plain or _are_codes_or_steady(table, is_stray)[is_stray].all():
                 is_variable |= is_stray
-            else:
-                is_odd |= is_stray
+            is_odd |= is_stray
         is_doubtful = (
             is_odd | _are_outside(is_variable) | _are_unlike_taxa(table, is_open, is_variable)
         )
@@ -138,9 +140,15 @@ def _are_unlike_taxa(table: RawTable, is_open: np.ndarray, is_variable: np.ndarr
     is_word = is_open & looks_like(ids, r"[a-z][a-z_ .]*\d?$")
     is_word &= at_the_ends(is_word | is_variable) & ~is_variable
     is_capital = looks_like(ids[~is_word & ~is_variable], r"\[?[A-Z]")
-    if len(table.samples) < _LEAST_SAMPLES or is_word.sum() > len(is_capital) or not is_word.any():
+    if is_word.sum() > len(is_capital) or not is_word.any():
         return np.zeros(len(ids), dtype=bool)
-    values = np.nan_to_num(table.counts[:, np.flatnonzero(is_word)].toarray())
-    is_code = np.isin(values, range(10)).all(axis=0) & ((values > 0).mean(axis=0) > 0.2)
-    is_word[is_word] = is_code | (values.std(axis=0) < 0.6 * values.mean(axis=0))
-    return is_word & (is_capital.mean() > 0.9)
+    return _are_codes_or_steady(table, is_word) & (is_capital.mean() > 0.9)
+
+
+def _are_codes_or_steady(table: RawTable, among: np.ndarray) -> np.ndarray:
+    found = np.zeros(len(among), dtype=bool)
+    if len(table.samples) >= _LEAST_SAMPLES and among.any():
+        values = np.nan_to_num(table.counts[:, np.flatnonzero(among)].toarray())
+        is_code = np.isin(values, range(10)).all(axis=0) & ((values > 0).mean(axis=0) > 0.2)
+        found[among] = is_code | (values.std(axis=0) < 0.6 * values.mean(axis=0))
+    return found

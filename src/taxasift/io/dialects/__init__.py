@@ -5,9 +5,10 @@ A dialect is a function that gives the table of a `Page`, or None if the layout 
 
 from dataclasses import replace
 
-from taxasift.io.community import RawTable
+from taxasift.io.community import PLAIN, RawTable
 from taxasift.io.dialects import (
     bracken,
+    cami,
     combined_kraken,
     humann,
     kraken,
@@ -38,13 +39,16 @@ DIALECTS = {
     "taxpasta table": taxpasta.read,
     "MetaPhlAn profile": metaphlan.read,
     "mOTUs profile": motus.read,
+    "CAMI profile": cami.read,
     "HUMAnN profile": humann.read,
-    "list of counts": one_sample.read,
+    PLAIN: one_sample.read,
 }
 
 
 def read_dialect(page: Page) -> RawTable | None:
     for name, read in DIALECTS.items():
         if (table := read(page)) is not None:
-            return replace(table, layout=f"{name} ({table.layout})" if table.layout else name)
+            # A dialect may tell its kinds apart, as Bracken's ranks.
+            detail = "" if table.layout == PLAIN else f" ({table.layout})"
+            return replace(table, layout=name + detail)
     return None

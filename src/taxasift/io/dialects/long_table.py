@@ -28,7 +28,10 @@ _MOST_OTHER_COLUMNS = 12
 def read(page: Page) -> RawTable | None:
     chosen = re.escape(key_of(page.file.count_column or "")) or known.COUNT
     columns = page.under(_SAMPLE, "|".join([chosen, *_TAXON]))
-    columns = columns or (None if page.is_one_of_many else page.under(chosen))
+    if not columns and not page.is_one_of_many:
+        columns = page.under(chosen)
+        if not columns and page.cells.codes.shape[1] == 3:
+            columns = page.under(".+")
     if not columns or len(columns.names) < 3 or not len(columns.body.lines):
         return None
     if known.looks_like(columns.names, known.TAXON_LIKE).any():
@@ -87,14 +90,18 @@ def _named(columns: Columns, *patterns: str) -> list[int]:
 def _sample_column(columns: Columns, is_text: np.ndarray, page: Page) -> int | None:
     """The column whose values repeat, and which the metadata or its name shows to be samples."""
     named = _named(columns, _SAMPLE)
-    n_known = {}
+    n_known, repeating = {}, {}
     for at in dict.fromkeys([*named, *np.flatnonzero(is_text)[:50].tolist()]):
         distinct = pd.unique(columns.texts(at)).tolist()
         if len(distinct) <= 0.75 * len(columns.body.lines):
+            repeating[at] = at in _named(columns, *_TAXON) or bool(page.clues.known_taxa(distinct))
             n_found = len(page.clues.known_samples(distinct))
             if at in named or (not named and 2 * n_found > len(distinct)):
                 n_known[at] = n_found
-    return max(n_known, key=lambda at: n_known[at], default=None)
+    # New samples have no metadata, but theirs may be the only such column that holds no taxa.
+    others = [at for at, holds_taxa in repeating.items() if not holds_taxa]
+    is_plain = not page.clues.sample_ids and len(others) == 1 < len(repeating)
+    return max(n_known, key=lambda at: n_known[at], default=others[0] if is_plain else None)
 
 
 def _taxa(

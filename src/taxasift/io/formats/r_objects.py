@@ -1,14 +1,16 @@
 """Values and attributes of the objects in an R file, parsed by rdata.
 
-This is the one file that uses a private name of rdata.
+This is the one file that uses private names of rdata.
 """
 
+import io
 import struct
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
 from rdata.parser import DEFAULT_ALTREP_MAP, RObject, RObjectType, parse_data
+from rdata.parser._parser import parse_r_object_info
 from rdata.parser._xdr import ParserXDR
 
 _TWO_INTEGERS = struct.Struct(">ii")
@@ -20,6 +22,19 @@ class _QuickParser(ParserXDR):
 
     def parse_int(self) -> int:
         return struct.unpack(">i", self.file.read(4))[0]
+
+    def parse_R_object(
+        self, reference_list: Any = None, bytecode_rep_list: Any = None, info_int: Any = None
+    ) -> RObject:
+        """Also passes over raw bytes, in which Bioconductor keeps the taxa's sequences."""
+        references, start = [] if reference_list is None else reference_list, self.file.tell()
+        if info_int is None and (flags := self.parse_int()) & 0xFF == RObjectType.RAW.value:
+            info = parse_r_object_info(flags)
+            self.file.seek(self.parse_int(), io.SEEK_CUR)
+            about = self.parse_R_object(references, bytecode_rep_list) if info.attributes else None
+            return RObject(info, None, about)
+        self.file.seek(start)
+        return super().parse_R_object(references, bytecode_rep_list, info_int)
 
     def _parse_vector_value(self, *references: Any) -> list[Any]:  # type: ignore[override]
         start = self.file.tell()
@@ -89,6 +104,8 @@ def is_vector(node: RObject) -> bool:
     about = attributes(node)
     if node.info.type is RObjectType.S4:
         return "Rle" in classes(node)
+    if node.value is None:
+        return False
     is_wide = "dim" in about and np.prod(about["dim"].value[1:]) > 1
     return not is_wide and "row.names" not in about and "POSIXlt" not in classes(node)
 

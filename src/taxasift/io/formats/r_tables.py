@@ -58,7 +58,7 @@ def _chosen(objects: dict[str, RObject], file: SourceFile, role: str) -> RObject
             f"{', '.join(kinds) or 'a list or vector'}. Save that part itself with saveRDS()."
         )
     if file.member is None:
-        fitting = studies or fitting
+        fitting = (trees if role == "tree" else {}) or studies or fitting
     # In a zip, `member` has already named the file.
     if file.path.lower().endswith(".zip") and len(fitting) == 1:
         return next(iter(fitting.values()))
@@ -118,6 +118,9 @@ def _matrix(node: RObject, file: SourceFile) -> tuple[Any, list[list[str]]]:
     about = attributes(node)
     if "dim" in about and isinstance(node.value, np.ndarray):
         shape, values = about["dim"].value.tolist(), node.value
+    elif "data.frame" in classes(node) and all(map(_is_numbers, node.value)):
+        shape = [len(node.value[0].value), len(node.value)]
+        values = np.ma.concatenate([part.value for part in node.value])
     elif classes(node)[:1] in (["dgCMatrix"], ["dgRMatrix"], ["dgTMatrix"], ["dgeMatrix"]):
         shape, values = about["Dim"].value.tolist(), about["x"].value
     else:
@@ -137,6 +140,10 @@ def _matrix(node: RObject, file: SourceFile) -> tuple[Any, list[list[str]]]:
     check_limit(file, len(values), "cells other than zero")
     entries = (np.ma.filled(values.astype(float), np.nan), (index["i"], index["j"]))
     return sparse.csr_array(entries, tuple(shape)), _side_names(about)
+
+
+def _is_numbers(node: RObject) -> bool:
+    return isinstance(node.value, np.ndarray) and not classes(node)
 
 
 def _side_names(about: dict[str, RObject]) -> list[list[str]]:

@@ -64,7 +64,7 @@ def split_rows(lines: str, separator: str, zero: str | None, file: object) -> Ro
 
 
 def _beside_zeros(text: np.ndarray, unit: bytes) -> np.ndarray:
-    """The places of the bytes outside each `unit`, a zero and its separator, that follows a cell."""
+    """The places of all bytes but those of a `unit`, a zero and its separator, after a cell."""
     n_places = max(len(text) - len(unit), 0)
     is_before = text[:n_places] == unit[-1]
     for at, byte in enumerate(unit, 1):
@@ -83,7 +83,7 @@ def _refuse_hidden_rows(
     if not (is_inside := np.isin(breaks, quoted)).any() or (signs == ord(" ")).any():
         return
     n_cells = np.diff(breaks + n_skipped[breaks], prepend=-1)
-    rows = np.cumsum(~is_inside) - ~is_inside
+    rows: np.ndarray = np.cumsum(~is_inside) - ~is_inside
     in_quotes = np.diff(np.searchsorted(quoted, breaks, side="right"), prepend=0)
     width = np.bincount(rows, n_cells - in_quotes).max()
     n_full, n_lines = np.bincount(rows, n_cells >= width), np.bincount(rows)

@@ -57,7 +57,9 @@ def _table(
         )
 
     hint = _layout_hint(sheet.names[id_columns[0]], columns[is_text])
-    if hint is None and file.data is not None:
+    if looks_like(rows[:2000], known.SURELY_TAXON).mean() > 0.5:
+        hint = False
+    elif hint is None and file.data is not None:
         hint = bool(looks_like(rows[:2000], known.TAXON_LIKE).mean() <= 0.5)
     in_rows = samples_are_rows(rows, columns[~is_text], file, clues, hint)
     if in_rows and _lacks_ids(sheet.names[id_columns[0]], rows, columns, file, clues):

@@ -103,6 +103,8 @@ def _header_row(cells: Cells, filled: np.ndarray) -> int:
         this, below = head.rows([top, top + 1]).columns(slice(0, 5000)).text()
         is_remark = this[0].startswith("#") or head.lines[top + 1] > head.lines[top] + 1
         is_fuller = len(set(below[1:]) - {""}) > len(set(this[1:]) - {""})
+        lacks_corner = len(used) > 2 and head.lengths[top] == head.lengths[top + 1] - 1
+        is_fuller &= not lacks_corner
         if starts_with_id[top] or not (is_words[top + 1] and (is_remark or is_fuller)):
             break
         top += 1
