@@ -68,6 +68,7 @@ SAVINGS = {
     "comment": lambda text: "# Constructed from biom file\n#" + text,
     "wide comment": lambda text: "# made by a, b, c, d\n" + text,
     "title": lambda text: "Lake survey, 2020\n\n" + text,
+    "title that could head a column": lambda text: "Counts\n" + text,
     "title saved by Excel": lambda text: "Lake survey,,,\nBy,AB,,\n,,,\n" + text,
     "separator line": lambda text: "sep=,\n" + text,
     "empty rows": lambda text: text.replace("\n", "\n,,,\n \n"),

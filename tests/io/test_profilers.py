@@ -186,6 +186,14 @@ COMBINED = (
 )
 TABLES = {
     "combine_kreports.py numbers its columns": (COMBINED, "xy"),
+    "the same with commas, but for its comments": (
+        COMBINED.replace("\t", ",").replace(",k/", "\tk/"),
+        "xy",
+    ),
+    "a root above the ranks": (
+        "id,S1,S2\nroot,40,7\nd__B,40,7\nd__B|s__x,30,0\nd__B|s__y,10,7\n",
+        ["d__B|s__x", "d__B|s__y"],
+    ),
     "taxpasta": (
         "taxonomy_id\tname\trank\tlineage\tS1\tS2\n2\tB\tsuperkingdom\tB\t40\t7\n"
         "562\tx\tspecies\tB;x\t30\t0\n1280\ty\tspecies\tB;y\t10\t7\n",
@@ -263,6 +271,10 @@ def test_taxa_that_share_a_name_stay_apart(tmp_path):
     ("text", "settings", "cause"),
     [
         (COMBINED.replace("#S2\tk/S1.kreport\n", ""), {}, "comments name 1 files"),
+        (COMBINED[COMBINED.index("#perc") :], {}, "comments name 0 files"),
+        (TABLES["mothur's summary"][0].replace("\n1\t", "\nNA\t"), {}, "row 3 has no taxlevel"),
+        ("pathway,sequence,S1,S2\n", {}, "lists no taxa"),
+        ("id,S1,S2\nUNMAPPED,#REF!,1\nK00001,1,2\nK00002,1,2\n", {}, "'#REF!' in row 2"),
         (TABLES["mothur's compressed counts"][0].replace("3,7", "3,8"), {}, "do not add up"),
         (TABLES["tidy"][0].replace("site", "sample") + "S1,y,3\n", {}, "lists 'y' for the sample"),
         ("Sample_file,Genome_file,Adjusted_ANI,Contig_name\na,b,9,c\n", {}, "not `query`"),
@@ -275,7 +287,7 @@ def test_taxa_that_share_a_name_stay_apart(tmp_path):
         ("id,S1,S2\nx,1,2\n", {"file": {"count_column": "n"}}, "no column 'n'"),
         ("id,S1,S2\nx,1,2\n", {"taxon_columns": ["z"]}, "`taxon_columns` lists 'z'"),
     ],
-    ids=range(12),
+    ids=range(16),
 )
 def test_refusals(tmp_path, text, settings, cause):
     assert cause in refusal(tmp_path, text, **settings)

@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 
 from taxasift.errors import InputError, quote_some
-from taxasift.io.community import RawTable, Remarks
-from taxasift.io.dialects import read_dialect
+from taxasift.io.community import PLAIN, RawTable, Remarks
+from taxasift.io.dialects import LONG, read_dialect
 from taxasift.io.dialects.page import Page
 from taxasift.io.formats import load
 from taxasift.io.identifiers import match_ids, parts_of_ids, refuse_duplicates
@@ -73,7 +73,8 @@ def _read_file(file: SourceFile, sources: Sources, clues: Clues, remarks: Remark
         raise InputError(f"{file} is a tree, not a count table. Give it as `tree`.")
     del found
 
-    if sources.metadata_columns or not (table.is_report or table.is_stacked):
+    # People paste variables into their own tables, not into a profiler's.
+    if sources.metadata_columns or (table.layout in (PLAIN, LONG) and not table.is_report):
         table = without_variables(table, file, sources, clues, remarks)
     is_gap = np.isnan(table.counts.data)
     n_unstored = math.prod(table.counts.shape) - table.counts.nnz
@@ -122,7 +123,7 @@ def _check_ids(ids: pd.Index, kind: str, file: object, *, may_repeat: bool) -> N
 
 
 def _check_values(table: RawTable, file: object) -> None:
-    if table.is_report and table.taxa.index.empty:
+    if table.taxa.index.empty and table.samples.columns.empty:
         raise InputError(f"{file} lists no taxa. Check the step that made it.")
     if 0 in table.counts.shape:
         raise InputError(

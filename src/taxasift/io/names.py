@@ -1,5 +1,6 @@
 """The names that pipelines and people give to rows and columns."""
 
+import unicodedata
 from functools import lru_cache
 from typing import TypeAlias
 
@@ -66,8 +67,10 @@ ABOUT_A_TAXON = (
 LINEAGE_ID = r"([a-zA-Z]|sk|D_\d+)__|[dk]_[^|]+\|[a-z]_|[^;|]+[;|](__|[^;|]*[;|])"
 _VARIANT = r"[ACGTN]{30}|[0-9a-f]{32}$|(?i:(z?otu|asv|esv)[_. -]?\d)"
 TAXON_LIKE = rf"{LINEAGE_ID}|{_VARIANT}|(?i:(taxa|taxon)[_. -]?\d)"
-FUNCTION = r"(K|ko|COG|PF|TIGR|GO:)\d{4}|(EC:?)?\d+\.\d+\.\d+\.|UniRef\d|\S*PWY"
-# What neither a sample nor a variable is called.
+FUNCTION = (
+    r"(K|ko|COG|PF|TIGR|GO:)\d{4}|(EC:?)?\d+\.\d+\.\d+\.|UniRef\d|\S*PWY|[A-Z][A-Z\d+-]+: [a-zA-Z]"
+)
+# What no sample is called, whatever the corner of its table says.
 SURELY_TAXON = r"[dk]__[A-Z]|.*\|[a-z]__|\S*PWY|UniRef\d|[ACGTN]{30}"
 # Sequence variants, OTUs, genes and pathways, which hold no other rows.
 UNIT = rf"{_VARIANT}|{FUNCTION}"
@@ -86,7 +89,8 @@ ORGANISM = (
 @lru_cache(maxsize=2**10)
 def rank_named(text: str) -> str:
     """The rank that a name or one of Kraken's codes stands for, or "" if it is none."""
-    name = _RANK_OF_CODE.get(text.lower(), text.lower())
+    name = unicodedata.normalize("NFKC", text).lower().rstrip(".")
+    name = _RANK_OF_CODE.get(name, name)
     return name if name in RANKS else ""
 
 

@@ -178,6 +178,7 @@ def _ranks_of(lineages: list[str], parents: np.ndarray, ids: pd.Index) -> np.nda
         return np.where(is_inner, "", "lowest").astype(object)
     ranks = np.array([next(reversed(ranked_names(name))) for name in lineages], dtype=object)
     is_loose = np.array(["|" not in name and "__" not in name for name in lineages])
+    is_loose &= looks_like(lineages, known.LEFTOVER) & ~is_named(lineages, "root")
     is_loose[parents[parents >= 0]] = False
     return np.where(is_loose, _EVERY_RANK, ranks)
 
@@ -227,7 +228,7 @@ def _is_stacked(counts: sparse.csr_array, parents: np.ndarray, lineages: list[st
     # MetaPhlAn's ranks add up. Kraken's may exceed their parts, but never fall short of them.
     adds_up = np.mean(np.abs(ratios - 1) < 0.02) > 0.5
     is_complete = n_with_parent >= 0.8 * np.count_nonzero(depths)
-    is_nested = len(set(parents[children])) >= 5 and 2 * len(children) >= len(parents)
+    is_nested = len(set(parents[children])) >= 5 and 4 * len(children) >= len(parents)
     holding = np.mean(ratios > 0.98)
     return bool(adds_up or (is_complete and holding > 0.75) or (is_nested and holding > 0.98))
 

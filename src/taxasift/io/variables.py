@@ -17,6 +17,7 @@ from taxasift.spec.sources import SourceFile, Sources
 _MARGIN = 30
 # With fewer samples, the values of a column say nothing about its kind.
 _LEAST_SAMPLES = 8
+_LINEAGE_OR_SEQUENCE = known.LINEAGE_ID + "|[ACGTN]{30}|[0-9a-f]{32}"
 
 
 def without_variables(
@@ -41,7 +42,7 @@ def without_variables(
         are_few = 0 < is_stray.sum() <= _MARGIN
         if are_few and is_styled.mean() > 0.5 and at_the_ends(~is_styled)[is_stray].all():
             # Numbered taxa may stand beside named ones, but lineages and sequences do not.
-            is_plain = looks_like(ids, known.SURELY_TAXON).mean() > 0.5
+            is_plain = looks_like(ids, _LINEAGE_OR_SEQUENCE).mean() > 0.5
             if is_plain or _are_codes_or_steady(table, is_stray)[is_stray].all():
                 is_variable |= is_stray
             is_odd |= is_stray

@@ -25,6 +25,7 @@ from taxasift.io.dialects import (
 )
 from taxasift.io.dialects.page import Page
 
+LONG = "long table"
 # The first that fits counts, so the most general come last.
 DIALECTS = {
     "PICRUSt2 table": picrust.read,
@@ -33,9 +34,9 @@ DIALECTS = {
     "mothur taxonomy summary": mothur_summary.read,
     "mothur count table": mothur_counts.read,
     "combined Kraken report": combined_kraken.read,
-    "long table": long_table.read,
-    "Kraken report": kraken.read,
+    LONG: long_table.read,
     "Bracken table": bracken.read,
+    "Kraken report": kraken.read,
     "taxpasta table": taxpasta.read,
     "MetaPhlAn profile": metaphlan.read,
     "mOTUs profile": motus.read,

@@ -15,7 +15,9 @@ from taxasift.io.community import RawTable
 from taxasift.io.dialects.page import Columns, Page, described
 from taxasift.io.names import LETTER_OF_RANK, rank_named
 
-_LINE = re.compile(r"\t*[\d.,%]+((?:\t\d+){2,})\t(?:[URDKPCOFGS]\d*|-)\t\d+\t[^\t]+\t*")
+_LINE = re.compile(
+    r"\t*[\d.,%]+((?:\t\d[\d.,E+]*){2,})\t(?:[URDKPCOFGS]\d*|-)\t[\d.E+]+\t[^\t]+\t*"
+)
 
 
 def read(page: Page) -> RawTable | None:

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from taxasift.errors import InputError
 from taxasift.io.community import RawTable
 from taxasift.io.dialects.page import Page, described
 from taxasift.io.taxonomy import RANK_BY_PLACE
@@ -12,8 +13,13 @@ _ABOUT_TAXA = ("taxlevel", "rankid", "taxon", "daughterlevels", "total")
 def read(page: Page) -> RawTable | None:
     if not (columns := page.under(*_ABOUT_TAXA)):
         return None
+    levels = columns.counts(["taxlevel"], columns.texts("taxon")).toarray().ravel()
+    if not (is_level := (levels >= 0) & (levels < 100)).all():
+        raise InputError(
+            f"{page.file}: row {columns.body.lines[is_level.argmin()]} has no taxlevel."
+        )
+    levels = levels.astype(int)
     # The rows follow the tree, and a spreadsheet may have read the rankID 0.10 as 0.1.
-    levels = columns.counts(["taxlevel"], columns.texts("taxon")).toarray().ravel().astype(int)
     lineages: list[str] = []
     path: list[str] = []
     places = columns.texts("rankid").tolist()

@@ -121,7 +121,13 @@ class Page:
 
     @cached_property
     def _keys(self) -> dict[int, set[str]]:
-        return {row: set(map(key_of, texts)) for row, texts in self.head.items()}
+        # A title such as "Counts" is one cell, or shorter than the rows below it.
+        lengths = self.cells.lengths
+        return {
+            row: set(map(key_of, texts))
+            for row, texts in self.head.items()
+            if sum(map(bool, texts)) > 1 and lengths[row] + 1 >= lengths[row : row + 20].max()
+        }
 
     def under(self, *wanted: str) -> Columns | None:
         """The table under the first row that has, for each pattern, a key that fits it."""
@@ -146,10 +152,10 @@ class Page:
             self._tables[row] = Columns(names.tolist(), body, self.file)
         return self._tables[row]
 
-    def comments(self) -> list[list[str]]:
-        """The first two cells of the rows that start with #."""
+    def comments(self) -> list[str]:
+        """The first three cells of each row that starts with #, joined by tabs."""
         cells = self.cells.rows(np.flatnonzero(matching(self.cells.column(0), "^#")))
-        return cells.columns(slice(0, 2)).text().tolist()
+        return list(map("\t".join, cells.columns(slice(0, 3)).text()))
 
     @staticmethod
     def data_rows(cells: Cells) -> np.ndarray:

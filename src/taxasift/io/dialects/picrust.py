@@ -31,6 +31,6 @@ def read(page: Page) -> RawTable | None:
     samples = {at: columns.names[at] for at, key in enumerate(columns.keys) if key not in about}
     table = columns.table(samples, described(ids))
     codes, distinct = pd.factorize(ids)
-    members = sparse.csr_array((np.ones(len(ids)), (np.arange(len(ids)), codes)))
+    members = sparse.eye_array(len(distinct), format="csr")[codes]
     table.counts.data[np.isnan(table.counts.data)] = 0
     return replace(table, counts=table.counts @ members, taxa=described(distinct))

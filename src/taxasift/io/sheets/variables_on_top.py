@@ -83,6 +83,7 @@ def _n_variables(cells: Cells, file: SourceFile) -> int:
     is_words = n_words > usual + (0 if has_style else n_numbers)
     if has_style:
         is_words[first_taxon:] = False
+        is_words &= ~looks_like(labels, known.LEFTOVER)
     else:
         is_words &= np.cumsum(is_words & np.append(False, ~is_words[:-1])) <= 3 * is_words[0]
         is_words[100:] = False
