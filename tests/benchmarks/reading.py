@@ -1,11 +1,11 @@
 """Time and peak memory of reading large text tables, beside pandas.read_csv.
 
-Each reading runs in a fresh process, so that its peak memory is its own. Needs a Unix.
+Each reading runs in a fresh process, so that its peak memory is its own, after a tiny table has
+made both sides import what they need. Needs Linux.
 """
 
 import multiprocessing
-import resource
-import sys
+import re
 import tempfile
 import time
 from pathlib import Path
@@ -16,13 +16,16 @@ import pandas as pd
 from taxasift.io.reading import read_community
 from taxasift.spec.sources import Sources
 from tests.benchmarks.timing import print_header, print_row
-from tests.published_studies import sources_of
-from tests.real_data import DATA
 
 # Seconds. pandas needs many minutes for a table with 315,733 columns.
 PATIENCE = 30
 # Samples, taxa, the share of cells that are not zero, and whether they are whole reads.
-TABLES = [(232, 315_733, 0.05, True), (1_000, 5_000, 0.7, True), (1_000, 5_000, 0.3, False)]
+TABLES = [
+    (232, 315_733, 0.05, True),
+    (500, 20_000, 0.05, True),
+    (1_000, 5_000, 0.3, False),
+    (1_000, 5_000, 0.7, True),
+]
 
 
 def write_table(path, n_samples, n_taxa, density, whole, samples_in_rows):
@@ -43,7 +46,7 @@ def write_table(path, n_samples, n_taxa, density, whole, samples_in_rows):
 
 
 def with_taxasift(sources):
-    return read_community(sources, DATA).table.counts.sum()
+    return read_community(sources, Path()).table.counts.sum()
 
 
 def with_pandas(path):
@@ -51,12 +54,16 @@ def with_pandas(path):
 
 
 def _measure(read, source):
+    with tempfile.TemporaryDirectory() as folder:
+        write_table(tiny := Path(folder, "tiny.tsv"), 5, 5, 1, True, True)
+        read(tiny if read is with_pandas else Sources(counts=tiny))
     start = time.process_time()
     result = read(source)
     seconds = time.process_time() - start
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+    # getrusage would give the peak of the parent process.
+    peak = int(re.search(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())[1]) // 2**10
     total = result.to_numpy().sum() if isinstance(result, pd.DataFrame) else result
-    return seconds, peak // (2**20 if sys.platform == "darwin" else 2**10), total
+    return seconds, peak, total
 
 
 def measure(read, source):
@@ -64,9 +71,9 @@ def measure(read, source):
     return min(_in_fresh_process(read, source) for _ in range(3))
 
 
-def _in_fresh_process(read, source):
+def _in_fresh_process(read, source, patience=PATIENCE):
     with multiprocessing.get_context("spawn").Pool(1) as pool:
-        return pool.apply_async(_measure, (read, source)).get(PATIENCE)
+        return pool.apply_async(_measure, (read, source)).get(patience)
 
 
 def compare_with_pandas(folder):
@@ -88,18 +95,44 @@ def compare_with_pandas(folder):
             print_row(name, layout, seconds, peak, their_seconds, their_peak, speed_up)
 
 
-def time_real_data():
-    print_header("Dataset, with its metadata and taxonomy", "Seconds", "MB")
-    for name in ("atl_ocean_transect", "bog_lakes", "tara_oceans", "zeller_crc_16s", "mlrepo_hmp"):
-        print_row(name, *measure(with_taxasift, sources_of(name))[:2])
-    print(f"\nAs a dense table of floats, mlrepo_hmp alone is {6205 * 9383 * 8 // 2**20} MB.")
+def time_reports(folder):
+    """Kraken reports of 50 genera with 5 species each, out of 2,000 genera."""
+    print_header("Reports of 300 rows", "Seconds", "MB", "Milliseconds for each")
+    rng = np.random.default_rng(0)
+    for n_reports in (250, 2_000):
+        (reports := folder / f"reports_{n_reports}").mkdir()
+        total = 0
+        for number in range(n_reports):
+            lines = []
+            for genus in np.sort(rng.choice(2_000, 50, replace=False)):
+                reads = rng.integers(1, 5_000, 5)
+                total += reads.sum()
+                lines.append(f"1.0\t{reads.sum()}\t0\tG\t{genus}\t  Genus{genus}\n")
+                lines += [
+                    f"0.2\t{n}\t{n}\tS\t{genus}000{at}\t    Genus{genus} species{at}\n"
+                    for at, n in enumerate(reads)
+                ]
+            (reports / f"S{number}.kreport").write_text("".join(lines))
+        seconds, peak, found = _in_fresh_process(with_taxasift, Sources(counts=reports), None)
+        assert found == total
+        print_row(n_reports, seconds, peak, 1000 * seconds / n_reports)
+
+
+def time_tree(folder):
+    n_tips = 200_000
+    ladder = "(" * (n_tips - 1) + "OTU_0:1" + "".join(f",OTU_{n}:1):1" for n in range(1, n_tips))
+    (tree := folder / "tree.nwk").write_text(ladder + ";")
+    write_table(table := folder / "small.tsv", 50, 500, 0.3, True, False)
+    print_header("Tree", "Seconds", "MB")
+    seconds, peak, _ = measure(with_taxasift, Sources(counts=table, tree=tree))
+    print_row(f"A ladder of {n_tips:,} tips, of which 500 are used", seconds, peak)
 
 
 def main():
-    if (DATA / "SOURCES.json").exists():
-        time_real_data()
     with tempfile.TemporaryDirectory() as folder:
         compare_with_pandas(Path(folder))
+        time_reports(Path(folder))
+        time_tree(Path(folder))
 
 
 if __name__ == "__main__":

@@ -88,6 +88,18 @@ def test_unmarked_ranks_are_never_taken_as_they_stand(tmp_path):
     assert (marked.counts.toarray() == READS).all()
 
 
+def test_rows_that_exceed_their_parts_show_in_names_or_in_twins(tmp_path):
+    parts = table("numbered").add_prefix("PWY.").add_suffix(" @ A")
+    wholes = (table("numbered") * RNG.uniform(1.2, 3, READS.shape)).add_prefix("PWY.")
+    assert "'PWY.ASV0' holds" in refusal(tmp_path, wholes.join(parts).to_csv(), None)
+    # Beside a genus's own, unassigned reads, its species may have more or fewer.
+    own = table().iloc[::-1].set_axis(SAMPLES).rename_axis("sample")
+    assert len(read(tmp_path, own.join(table().add_suffix(" sp")).to_csv(), None).table.taxa) == 32
+    rare = pd.DataFrame(RNG.integers(0, 30, (N, 12)), SAMPLES).add_prefix("Species ")
+    text = table().join(rare).join(rare.add_prefix("Genus of ")).to_csv()
+    assert "are equal" in refusal(tmp_path, text, None)
+
+
 @pytest.mark.parametrize("seed", range(20))
 def test_independent_taxa_are_no_sums(tmp_path, seed):
     rng = np.random.default_rng(seed)

@@ -209,6 +209,11 @@ TABLES = {
         "K00001|g__A.s__b\t20\t0\nK00002: a|b\t10\t7\nK00002: a|b|unclassified\t10\t7\n",
         ["K00001", "K00002: a|b"],
     ),
+    "HUMAnN, as R rewrites names": (
+        "id\tS1\tS2\nK00001\t30\t0\nK00001.g__A.s__b\t20\t0\nK00002\t10\t7\n"
+        "K00002.unclassified\t10\t7\n",
+        ["K00001", "K00002"],
+    ),
     "PICRUSt2, with bars": (
         "function\tS1\tS2\nK00001\t30\t0\nK00001|a\t30\t0\nK00002\t10\t7\nK00002|b\t10\t7\n",
         ["K00001", "K00002"],

@@ -1,10 +1,14 @@
 """The last defence against a stack of ranks that nothing in the file marks as one."""
 
+from typing import Any
+
 import numpy as np
+import pandas as pd
+from scipy import sparse
 
 from taxasift.errors import quote_some
 from taxasift.io.community import RawTable
-from taxasift.io.names import UNIT, looks_like
+from taxasift.io.names import UNIT, VARIANT, looks_like
 from taxasift.io.orientation import Clues
 
 # The sums are among the largest rows, and a few dozen samples show them.
@@ -14,7 +18,56 @@ _TOLERANCE = 0.02
 
 
 def hidden_sums(table: RawTable, clues: Clues) -> str:
-    """An example in words, if rows that are sums of other rows hold a good share of the table."""
+    """An example in words, if many rows hold the reads of other rows. Otherwise nothing."""
+    if clues.known_taxa(ids := table.taxa.index[:5000].tolist()) == set(ids):
+        return ""
+    return _sums(table, clues) or _named_parts(table) or _twins(table)
+
+
+def _named_parts(table: RawTable) -> str:
+    """Rows whose names go on from another row's, which holds at least as much as they do."""
+    ids, parents, above = table.taxa.index, {}, []
+    order = np.flatnonzero(~looks_like(ids, rf"{VARIANT}|\d+$"))
+    for name, at in sorted(zip(ids[order].tolist(), order.tolist(), strict=True)):
+        while above and not name.startswith(above[-1][0]):
+            above.pop()
+        if above and name[len(above[-1][0]) :][:1] in tuple(" ./:_,>@-"):
+            parents[at] = above[-1][1]
+        above.append((name, at))
+    if len(set(parents.values())) < 5 or 5 * len(parents) < len(ids):
+        return ""
+    ratios = held(table.counts, np.array(list(parents)), np.array(list(parents.values())))
+    if len(ratios) < 20 or np.mean(ratios > 0.98) < 0.9:
+        return ""
+    part, whole = next(iter(parents.items()))
+    return f"{quote_some([ids[whole]])} holds {quote_some([ids[part]])}, and so do many such rows"
+
+
+def held(counts: Any, children: np.ndarray, parents: np.ndarray) -> np.ndarray:
+    """Each parent's value over the sum of its children's, in each sample that has any of them."""
+    links = (np.ones(len(children)), (children, parents))
+    below = (counts @ sparse.csr_array(links, shape=(counts.shape[1],) * 2)).tocoo()
+    return counts.tocsr()[below.row, below.col] / below.data if below.nnz else below.data
+
+
+def _twins(table: RawTable) -> str:
+    """Kraken's clades exceed their parts, but one with a single member often equals it."""
+    counts, ids = table.counts, table.taxa.index
+    if counts.shape[0] < 4 or looks_like(ids[:2000], UNIT).mean() > 0.5:
+        return ""
+    # Functions that were worked out from the same genomes are often equal, but are no whole reads.
+    if (counts.data != np.floor(counts.data)).any():
+        return ""
+    # Rare taxa are equal by chance.
+    rows = np.flatnonzero(((counts != 0).sum(axis=0) >= 4) & (counts.sum(axis=0) >= 100))
+    keys = pd.Index((np.random.default_rng(0).random(counts.shape[0]) @ counts)[rows])
+    if (is_twin := keys.duplicated()).sum() < max(10, len(rows) / 14):
+        return ""
+    pair = ids[rows[keys == keys[is_twin.argmax()]]][:2]
+    return f"{quote_some(pair)} are equal, and {is_twin.sum() - 1} more rows equal another"
+
+
+def _sums(table: RawTable, clues: Clues) -> str:
     counts, ids = table.counts, table.taxa.index
     order = np.argsort(-counts.sum(axis=0), kind="stable")[:_N_PARTS]
     top = ids[order[:_N_SUMS]]

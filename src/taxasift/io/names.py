@@ -65,15 +65,15 @@ ABOUT_A_TAXON = (
 
 # These match the start of an ID as it is written.
 LINEAGE_ID = r"([a-zA-Z]|sk|D_\d+)__|[dk]_[^|]+\|[a-z]_|[^;|]+[;|](__|[^;|]*[;|])"
-_VARIANT = r"[ACGTN]{30}|[0-9a-f]{32}$|(?i:(z?otu|asv|esv)[_. -]?\d)"
-TAXON_LIKE = rf"{LINEAGE_ID}|{_VARIANT}|(?i:(taxa|taxon)[_. -]?\d)"
+VARIANT = r"[ACGTN]{30}|[0-9a-f]{32}$|(?i:(z?otu|asv|esv)[_. -]?\d)"
+TAXON_LIKE = rf"{LINEAGE_ID}|{VARIANT}|(?i:(taxa|taxon)[_. -]?\d)"
 FUNCTION = (
     r"(K|ko|COG|PF|TIGR|GO:)\d{4}|(EC:?)?\d+\.\d+\.\d+\.|UniRef\d|\S*PWY|[A-Z][A-Z\d+-]+: [a-zA-Z]"
 )
 # What no sample is called, whatever the corner of its table says.
 SURELY_TAXON = r"[dk]__[A-Z]|.*\|[a-z]__|\S*PWY|UniRef\d|[ACGTN]{30}"
 # Sequence variants, OTUs, genes and pathways, which hold no other rows.
-UNIT = rf"{_VARIANT}|{FUNCTION}"
+UNIT = rf"{VARIANT}|{FUNCTION}"
 # What remains when the named taxa are counted, and names that only organisms have.
 LEFTOVER = (
     r"(?i:.*un(assigned|classified|cultured|identified|known|mapped|integrated|grouped)"

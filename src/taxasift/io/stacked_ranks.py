@@ -9,7 +9,7 @@ from scipy import sparse
 from taxasift.errors import InputError, suggest
 from taxasift.io import names as known
 from taxasift.io.community import RawTable, Remarks
-from taxasift.io.hidden_sums import hidden_sums
+from taxasift.io.hidden_sums import held, hidden_sums
 from taxasift.io.names import LETTER_OF_RANK, is_named, looks_like, rank_named
 from taxasift.io.orientation import Clues
 from taxasift.io.taxonomy import plain_lineage, ranked_names
@@ -68,6 +68,9 @@ def one_stratum(
 ) -> RawTable | None:
     """The community's functions or their strata, if rows such as "function|species" divide them."""
     ids = table.taxa.index
+    if not table.is_stacked and looks_like(ids[:2000], rf"(?:{known.FUNCTION})[^|]*\.g__").any():
+        # R has turned the bars into dots.
+        ids = ids.str.replace(r"\.(g__.*|unclassified)$", r"|\1", regex=True)
     if table.is_stacked or not (is_part := looks_like(ids, r".*\|")).any():
         return None
     parts = ids[is_part]
@@ -83,7 +86,9 @@ def one_stratum(
     has_community = has_function.any()
     # The name of a protein may hold the mark too.
     is_part[is_part] = is_by_taxon | has_function
-    if rank == STRATA or (rank is None and has_community and clues.known_taxa(parts)):
+    if rank == STRATA or (
+        rank is None and has_community and clues.known_taxa(table.taxa.index[is_part])
+    ):
         return table.take_taxa(np.flatnonzero(~ids.isin(set(functions))))
     if rank is not None:
         raise InputError(
@@ -216,13 +221,8 @@ def _parents(lineages: list[str]) -> np.ndarray:
 def _is_stacked(counts: sparse.csr_array, parents: np.ndarray, lineages: list[str]) -> bool:
     """Whether ancestors hold their descendants' reads, not just those unassigned below them."""
     children = np.flatnonzero(parents >= 0)
-    if not len(children):
+    if not len(children) or not len(ratios := held(counts, children, parents[children])):
         return False
-    links = (np.ones(len(children)), (children, parents[children]))
-    below = (counts @ sparse.csr_array(links, shape=(len(parents), len(parents)))).tocoo()
-    if not below.nnz:
-        return False
-    ratios = counts.tocsr()[below.row, below.col] / below.data
     depths = np.array([name.count("|") for name in lineages])
     n_with_parent = np.count_nonzero(depths[children] == depths[parents[children]] + 1)
     # MetaPhlAn's ranks add up. Kraken's may exceed their parts, but never fall short of them.
