@@ -28,8 +28,11 @@ def load_community(dataset):
     return read_community(sources_of(dataset), DATA)
 
 
+def rules_of(dataset, target):
+    return _settings(dataset, SampleRules) | STUDIES[dataset]["targets"][target]
+
+
 @cache
 def load_pair(dataset, target):
-    settings = _settings(dataset, SampleRules) | STUDIES[dataset]["targets"][target]
-    community = load_community(dataset)
+    settings, community = rules_of(dataset, target), load_community(dataset)
     return curate(community, Curation(dataset=dataset, name=target, target=settings))[0]

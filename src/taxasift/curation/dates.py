@@ -38,26 +38,37 @@ def as_times(values: pd.Series) -> pd.Series:
     return as_quantities(values)
 
 
-def _as_days(values: pd.Series) -> pd.Series:
+def dates_within(texts: pd.Series) -> pd.Series:
+    """The date that each text holds, such as that of "pond_2024-01-31", or ""."""
+    return texts.str.extract(rf"(?<!\d)({_DAY})(?!\d)", re.IGNORECASE)[0].fillna("")
+
+
+def readings_of_dates(values: pd.Series) -> list[pd.Series]:
+    """The days of each distinct value, with the day and with the month first. NaN if no date."""
     given = [value for value in values.unique() if value]
     matches = {value: match for value in given if (match := _DATE.fullmatch(value))}
     words = pd.Series({value: _words(match[1]) for value, match in matches.items()})
+    clocks = pd.Series({value: _part_of_day(match[2]) for value, match in matches.items()})
     readings = {
         layout: pd.to_datetime(words, format=layout, errors="coerce") for layout in _LAYOUTS
     }
 
-    def read(order: str) -> pd.Series:
-        other = "%m %d" if order == "%d %m" else "%d %m"
-        fitting = [dates for layout, dates in readings.items() if not layout.startswith(other)]
-        return pd.concat(fitting, axis=1).min(axis=1).reindex(given)
+    def read(excluded: str) -> pd.Series:
+        fitting = [dates for layout, dates in readings.items() if not layout.startswith(excluded)]
+        since = pd.concat(fitting, axis=1).min(axis=1) - pd.Timestamp("1970-01-01")
+        return (since / pd.Timedelta(days=1) + clocks).reindex(given)
 
-    day_first, month_first = read("%d %m"), read("%m %d")
     # Nobody writes the month first with dots.
     is_dotted = all("." in match[1] for match in matches.values())
-    complete = [d for d in (day_first, month_first)[: 1 if is_dotted else 2] if d.notna().all()]
+    return [read("%m %d")] if is_dotted else [read("%m %d"), read("%d %m")]
+
+
+def _as_days(values: pd.Series) -> pd.Series:
+    readings = readings_of_dates(values)
+    complete = [days for days in readings if days.notna().all()]
     where = f"Column {values.name!r}"
     if not complete:
-        best = max(day_first, month_first, key=pd.Series.count)
+        best = max(readings, key=pd.Series.count)
         raise InputError(
             f"{where} holds dates, but {best.index[best.isna()][0]!r} is no date or is not "
             "written like the others. Write dates as 2024-01-31, or list it under `missing`."
@@ -67,9 +78,7 @@ def _as_days(values: pd.Series) -> pd.Series:
             f"{where}: {differs.idxmax()!r} could have the day or the month first. "
             "Write dates as 2024-01-31."
         )
-    days = (complete[0] - pd.Timestamp("1970-01-01")) / pd.Timedelta(days=1)
-    days += [_part_of_day(matches[value][2]) for value in given]
-    return values.map(days).astype(float)
+    return values.map(complete[0]).astype(float)
 
 
 def _words(day: str) -> str:

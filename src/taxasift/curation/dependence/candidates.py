@@ -8,7 +8,9 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 from scipy import sparse
+from scipy.cluster import hierarchy
 from scipy.sparse.csgraph import connected_components
+from scipy.spatial.distance import squareform
 from sklearn.metrics.pairwise import cosine_distances
 
 from taxasift.curation.values import as_labels, without_missing
@@ -30,6 +32,7 @@ _STEMS = (
     "^([^0-9]+)",
     "([0-9]+)",
     "([0-9]+)[^0-9]*$",
+    *(f"^(?:[^0-9]*[0-9]+[^0-9]+){{{n}}}([0-9]+)" for n in (1, 2)),
     *(f"^(.+).{{{n}}}$" for n in (1, 2)),
     *(f"^(.{{1,{n}}})" for n in range(1, 9)),
 )
@@ -73,10 +76,10 @@ def named_candidates(metadata: pd.DataFrame, target: str) -> Iterator[Candidate]
 
 
 def _all_named(metadata: pd.DataFrame, target: str) -> Iterator[Candidate]:
-    def rank(name: str) -> tuple[bool, bool, bool, str]:
+    def rank(name: str) -> tuple[bool, bool, bool]:
         first = metadata[name].iloc[:20].tolist()
         has_fractions = any(re.fullmatch(r"-?\d*[.,]\d*[1-9]\d*", value) for value in first)
-        return name == target, has_fractions, any(value[:1].isdigit() for value in first), name
+        return name == target, has_fractions, any(value[:1].isdigit() for value in first)
 
     for name in sorted(metadata.columns, key=rank):
         codes, distinct = pd.factorize(metadata[name])
@@ -86,7 +89,20 @@ def _all_named(metadata: pd.DataFrame, target: str) -> Iterator[Candidate]:
     for pattern in _STEMS:
         if all(stems := parts_of_ids(ids, pattern)):
             levels = pd.factorize(np.array(stems, dtype=object))[0]
-            yield Candidate("pattern", pattern, levels, np.zeros(len(ids), dtype=bool))
+            if not _is_an_accident(ids, stems, levels):
+                yield Candidate("pattern", pattern, levels, np.zeros(len(ids), dtype=bool))
+
+
+def _is_an_accident(ids: list[str], stems: list[str], levels: np.ndarray) -> bool:
+    """Large sets that cut a running number in two, or that only one kind of ID falls into."""
+    sizes = np.bincount(levels)[levels]
+    if (sizes == 1).all() or np.median(sizes[sizes > 1]) < 8:
+        return False
+    cuts = [
+        stem[-1].isdigit() and name.startswith(stem) and name[len(stem) :][:1].isdigit()
+        for name, stem in zip(ids[:1000], stems, strict=False)
+    ]
+    return bool(np.mean(cuts) > 0.5 or (sizes == 1).mean() > 0.25)
 
 
 def _candidate(
@@ -129,8 +145,16 @@ def _isolated_sets(profiles: np.ndarray) -> np.ndarray:
     is_wide = inner < _NEAR * outer
     is_sharp = (inner < _NEAR_ENOUGH * outer) & (inner * further < outer**2)
     sets = _linked(is_wide | is_sharp, nearest)
-    if (np.bincount(sets)[sets] > 1).mean() < 0.5:
+    sizes = np.bincount(sets)[sets]
+    if (is_in := (sizes > 1) & (sizes <= n_gaps + 1)).mean() < 0.5:
         sets = _linked(is_wide, nearest)
+    else:
+        # The clear sets show how near a stranger comes, and so where the others end.
+        own, stranger = (np.median(ranked[is_in, sizes[is_in] - back]) for back in (2, 1))
+        cut = (own + 7 * stranger) / 8
+        tree = hierarchy.average(squareform(distances, checks=False))
+        wider = hierarchy.fcluster(tree, cut, "distance") - 1
+        sets = wider if np.bincount(wider).max() <= 2 * sizes.max() else sets
     return sets if (np.bincount(sets) > 1).sum() >= _FEWEST_SETS else np.arange(n_samples)
 
 

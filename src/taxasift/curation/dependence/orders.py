@@ -1,13 +1,13 @@
 """Orders in time along which both the communities and the target drift."""
 
-import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
+from scipy import stats
 
-from taxasift.curation.dates import are_dates, as_times
+from taxasift.curation.dates import are_dates, dates_within, readings_of_dates
 from taxasift.curation.dependence.resemblance import along_series
 from taxasift.curation.dependence.samples import (
     Samples,
@@ -21,14 +21,15 @@ from taxasift.curation.dependence.samples import (
 )
 from taxasift.curation.dependence.units import FALSE_ALARMS
 from taxasift.curation.values import without_missing
-from taxasift.errors import InputError
 
 _MOST_ROWS = 3000
 _FEWEST_TIMES = 4
 _FEWEST_VISITS = 2.5
 _MOST_UNDATED = 0.2
-_COUNTED = re.compile(r"[^\W\d_]*[\s_]*-?\d+(\.0+)?")
+_MOST_ID_NUMBERS = 3
 _LEAST_DRIFT = 0.1
+# A number that follows the target this closely is the target in other units.
+_SAME_RANKS = 0.97
 # Of the product of the two autocorrelations. Below it, a variance is wrong by under a tenth.
 _LEAST_PRODUCT = 0.04
 _TARGET_LEVEL = 0.05
@@ -36,14 +37,19 @@ _TARGET_LEVEL = 0.05
 
 @dataclass(frozen=True)
 class Order:
-    """`times` is NaN where unknown. An order without a `name` is the numbering of the IDs.
+    """`times` is NaN where unknown. An order without a `name` comes from the IDs.
 
-    `is_clock` says that the values are dates, or as evenly spread as only a schedule is.
+    `is_scheduled` says that numbers are as evenly spread as only a schedule is.
     """
 
     name: str
     times: np.ndarray
-    is_clock: bool
+    is_dated: bool
+    is_scheduled: bool = False
+
+    @property
+    def is_clock(self) -> bool:
+        return self.is_dated or self.is_scheduled
 
 
 @dataclass(frozen=True)
@@ -56,51 +62,65 @@ class Drift:
 
 
 def find_orders(metadata: pd.DataFrame) -> Iterator[Order]:
-    """Dates, whole numbers and even steps, with or without a word such as "week"."""
+    """Columns of dates or numbers, then the dates or numbers inside the IDs."""
     for name in sorted(metadata.columns):
-        codes, distinct = pd.factorize(metadata[name])
-        if len(distinct) < _FEWEST_TIMES:
-            continue
-        first = without_missing(pd.Series(distinct[:30], dtype=object))
-        is_dated = are_dates(first)
-        is_counted = all(_COUNTED.fullmatch(value) for value in first if value)
-        if not (is_dated or is_counted or _has_even_steps(distinct[:500])):
-            continue
-        try:
-            times = _as_times(pd.Series(distinct, dtype=object), is_dated)[codes]
-        except InputError:
-            continue
+        yield from _orders_of(name, metadata[name])
+    ids = metadata.index.to_series().astype(object)
+    if (dates := dates_within(ids)).all():
+        yield from _orders_of("", dates)
+    elif len(set(ids.str.count(r"\d+"))) == 1:
+        numbers = ids.str.findall(r"\d+")
+        for place in range(len(numbers.iloc[0]))[-_MOST_ID_NUMBERS:]:
+            for order in _orders_of("", numbers.str[place]):
+                yield replace(order, is_scheduled=False)
+
+
+def _orders_of(name: str, values: pd.Series) -> Iterator[Order]:
+    codes, distinct = pd.factorize(values)
+    if len(distinct) < _FEWEST_TIMES:
+        return
+    text = pd.Series(distinct, dtype=object)
+    is_dated = are_dates(without_missing(text[:30]))
+    if is_dated:
+        readings = [text.map(days).to_numpy(float) for days in readings_of_dates(text)]
+        n_read = max(np.isfinite(days).sum() for days in readings)
+        readings = [days for days in readings if np.isfinite(days).sum() == n_read]
+    else:
+        readings = [_as_numbers(text)]
+    for times in (reading[codes] for reading in readings):
         moments, counts = np.unique(times[~np.isnan(times)], return_counts=True)
         if len(moments) >= _FEWEST_TIMES and np.isnan(times).mean() <= _MOST_UNDATED:
-            is_scheduled = len(moments) >= 20 and counts.var() <= counts.mean() / 10
-            yield Order(name, times, is_dated or (is_scheduled and _has_even_steps(moments)))
+            is_even = len(moments) >= 20 and counts.var() <= counts.mean() / 10
+            yield Order(name, times, is_dated, is_even and _has_even_steps(moments))
 
 
-def _as_times(distinct: pd.Series, is_dated: bool) -> np.ndarray:
-    numbers = pd.to_numeric(distinct, errors="coerce").to_numpy(float)
-    if is_dated or np.isnan(numbers).mean() > 0.5:
-        return as_times(without_missing(distinct)).to_numpy()
-    return np.where(np.isfinite(numbers), numbers, np.nan)
+def _as_numbers(text: pd.Series) -> np.ndarray:
+    """Numbers, or the places of labels that are all written alike: "week 2", "2024-W05"."""
+    numbers = pd.to_numeric(text, errors="coerce").to_numpy(float)
+    if np.isfinite(numbers).mean() > 0.5 or len(text) > _MOST_ROWS:
+        return np.where(np.isfinite(numbers), numbers, np.nan)
+    given = text[text.str.contains(r"\d")]
+    if given.str.replace(r"\d+", "0", regex=True).str.casefold().nunique() != 1:
+        return np.full(len(text), np.nan)
+    parts = given.str.findall(r"\d{1,15}").map(lambda found: tuple(map(int, found)))
+    places = parts.str[0] if len(parts.iloc[0]) == 1 else parts.rank(method="dense")
+    return places.reindex(text.index).to_numpy(float)
 
 
-def _has_even_steps(values: pd.Index | np.ndarray) -> bool:
-    numbers = pd.to_numeric(np.asarray(values, dtype=object), errors="coerce").astype(float)
-    steps = np.diff(np.unique(numbers[np.isfinite(numbers)]))
-    return len(steps) > 2 and bool(np.isclose(steps, np.median(steps), rtol=0.2).mean() >= 0.9)
-
-
-def order_of_ids(ids: pd.Index) -> list[Order]:
-    """The numbers of IDs such as T1, T2 and T10, if all are written alike."""
-    parts = ids.str.extract(r"^(\D*)(\d{1,15})(\D*)$")
-    if parts[1].isna().any() or len(parts[[0, 2]].drop_duplicates()) > 1:
-        return []
-    return [Order("", parts[1].to_numpy(float), is_clock=False)]
+def _has_even_steps(moments: np.ndarray) -> bool:
+    steps = np.diff(moments)
+    return bool(np.isclose(steps, np.median(steps), rtol=0.2).mean() >= 0.9)
 
 
 def strongest_drift(samples: Samples, orders: list[Order], series: np.ndarray) -> Drift | None:
     """The order that both drift along most, within each of `series`. A clock is preferred."""
     drifts = [drift for order in orders if (drift := _drift(samples, order, series, len(orders)))]
-    return max(drifts, key=lambda each: each.community * (1 + each.order.is_clock), default=None)
+
+    def merit(drift: Drift) -> tuple[bool, float]:
+        order = drift.order
+        return order.is_clock, drift.community * (1 + bool(order.name))
+
+    return max(drifts, key=merit, default=None)
 
 
 def _drift(samples: Samples, order: Order, series: np.ndarray, n_orders: int) -> Drift | None:
@@ -112,7 +132,7 @@ def _drift(samples: Samples, order: Order, series: np.ndarray, n_orders: int) ->
         return None
     firsts = rows[np.unique(cells, return_index=True)[1]]
     target = along_series(level_means(samples.outcome[rows], cells), series[firsts])
-    if target.p_value > _TARGET_LEVEL:
+    if target.p_value > _TARGET_LEVEL or _restates_the_target(samples, order, rows):
         return None
     pooled = samples.take(rows).pooled(cells)
     terms = pooled.covariate_terms, pooled.target_terms
@@ -125,11 +145,20 @@ def _drift(samples: Samples, order: Order, series: np.ndarray, n_orders: int) ->
         return None
     if not order.is_clock:
         # Other numbers may measure a gradient such as age, which a smooth curve takes away.
-        smooth = span_of(*terms, powers_of_ranks(times[firsts], 3))
-        rough = along_series(beyond(pooled.profiles, smooth), series[firsts])
-        if rough.correlation < max(_LEAST_DRIFT, community.correlation / 3):
+        curves = np.hstack([*terms, powers_of_ranks(times[firsts], 3)])
+        smooth = span_of(centred_within(curves, numbered(series[firsts])))
+        rough = along_series(beyond(pooled.profiles, smooth), series[firsts]).correlation
+        # The means of many samples vary little, so a faint gradient would pass for a strong one.
+        share = pooled.profiles.var(axis=0).sum() / samples.profiles[rows].var(axis=0).sum()
+        if rough * share < _LEAST_DRIFT or rough < community.correlation / 3:
             return None
     return Drift(order, community.correlation, target.correlation)
+
+
+def _restates_the_target(samples: Samples, order: Order, rows: np.ndarray) -> bool:
+    if order.is_dated or samples.has_classes:
+        return False
+    return abs(stats.spearmanr(order.times[rows], samples.outcome[rows, 0])[0]) > _SAME_RANKS
 
 
 def _followed(series: np.ndarray, times: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -169,6 +198,13 @@ def is_a_period(samples: Samples, levels: np.ndarray, order: Order, series: np.n
     if not (follows & crosses).any():
         return False
     return bool(likeness[follows & crosses].mean() >= 0.7 * likeness[follows & ~crosses].mean())
+
+
+def duration(levels: np.ndarray, times: np.ndarray | None) -> float:
+    """The share of all times that a typical level with several samples spans."""
+    moments = pd.Series(times).rank(pct=True).groupby(levels)
+    spans = moments.transform("max") - moments.transform("min")
+    return float(spans[np.bincount(levels)[levels] > 1].median())
 
 
 def suffices(overall: Drift, in_sites: Drift, samples: Samples) -> bool:

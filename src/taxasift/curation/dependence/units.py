@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 
 from taxasift.curation.dependence.candidates import Candidate
 from taxasift.curation.dependence.resemblance import Resemblance, within_levels
@@ -20,7 +21,7 @@ from taxasift.curation.dependence.samples import (
 from taxasift.curation.dependence.survival import MANY_LEVELS, FoldedRidge, Survival, class_shares
 
 _MOST_ROWS = 500
-_MOST_RIDGES = 12
+_MOST_RIDGES = 16
 # The chance that any of a study's candidates shows a resemblance which is not there.
 FALSE_ALARMS = 0.002
 _TARGET_LEVEL = 0.01
@@ -39,6 +40,7 @@ class Unit:
 
     candidate: Candidate
     resemblance: float
+    target_resemblance: float
     survival: Survival
     holds_a_class: bool
     is_above_groups: bool
@@ -62,6 +64,24 @@ class Unit:
         # To hold out one of a few levels is to extrapolate, and the user has chosen how far to go.
         share = 0.5 if self.is_above_groups else np.clip(3 / n_levels, 0.2, 0.7)
         return bool(lost >= share * max(score, between))
+
+    @property
+    def misleads_tests(self) -> bool:
+        """Whether to count its samples as independent makes variances too small by a fifth."""
+        n_levels = effective_levels(self.candidate.levels)
+        n_others = len(self.candidate.levels) / n_levels - 1
+        excess = n_others * self.resemblance * self.target_resemblance
+        return n_levels >= MANY_LEVELS and self.resemblance >= _CLEAR_RESEMBLANCE and excess >= 0.2
+
+    @property
+    def is_nested(self) -> bool:
+        """Whether it is a column of a few levels that differ clearly, with one target each."""
+        return (
+            self.candidate.kind == "column"
+            and effective_levels(self.candidate.levels) < MANY_LEVELS
+            and self.resemblance >= _CLEAR_RESEMBLANCE
+            and self.target_resemblance >= 0.95
+        )
 
     @property
     def _has_a_cost(self) -> bool:
@@ -91,10 +111,12 @@ def find_units(
         for each in tested
         if each[3].p_value <= _TARGET_LEVEL and not _cuts_up_the_target(samples, each[0].levels)
     ]
-    strengths = [-community.correlation * target.correlation for *_, community, target in tested]
+    if not tested:
+        return [], shaping
+    strengths = [community.correlation * target.correlation for *_, community, target in tested]
     units, ridge = [], None
-    for position in sorted(np.argsort(strengths, kind="stable")[:_MOST_RIDGES]):
-        candidate, rows, community, _ = tested[position]
+    for position in _most_promising([each[0] for each in tested], strengths):
+        candidate, rows, community, target = tested[position]
         if ridge is None or len(samples) > _MOST_ROWS:
             ridge = FoldedRidge(samples.take(rows))
         levels = candidate.levels
@@ -102,12 +124,21 @@ def find_units(
             Unit(
                 candidate,
                 community.correlation,
+                target.correlation,
                 ridge.survival(numbered(levels[rows])),
                 class_shares(samples, levels).max() > 0.6,
                 numbered(levels, samples.groups).max() == samples.groups.max() < len(samples) - 1,
             )
         )
     return units, shaping
+
+
+def _most_promising(candidates: list[Candidate], strengths: list[float]) -> list[int]:
+    """The strongest of each kind and coarseness in turn, lest pairs crowd out the sites above."""
+    scales = [int(np.log(effective_levels(each.levels))) for each in candidates]
+    kinds = [each.kind for each in candidates]
+    turns = pd.Series(strengths).groupby([kinds, scales]).rank(method="first", ascending=False)
+    return sorted(np.lexsort((np.negative(strengths), turns))[:_MOST_RIDGES])
 
 
 def _some_levels(levels: np.ndarray) -> np.ndarray:

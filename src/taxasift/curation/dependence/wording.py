@@ -45,7 +45,8 @@ def evidence(unit: Unit, alike: list[Unit], ids: pd.Index) -> str:
 
 
 def drifting(drift: Drift) -> str:
-    along = repr(drift.order.name) if drift.order.name else "the numbers in the sample IDs"
+    inside = "dates" if drift.order.is_dated else "numbers"
+    along = repr(drift.order.name) if drift.order.name else f"the {inside} in the sample IDs"
     return (
         f"The communities and the target both drift along {along} (autocorrelations "
         f"{drift.community:.2f} and {drift.target:.2f})"
