@@ -3,16 +3,13 @@
 python -m tests.benchmarks.dependence [STUDIES_PER_ROW] [PART OF A ROW'S NAME ...]
 """
 
-import re
 import sys
 import time
 import tracemalloc
-import zlib
 from dataclasses import replace
 
 import numpy as np
 import pandas as pd
-import yaml
 from threadpoolctl import threadpool_limits
 
 from taxasift.curation import curate
@@ -21,31 +18,10 @@ from taxasift.spec.targets import Curation
 from tests.benchmarks.calibration import judge_case
 from tests.benchmarks.timing import print_header, print_row
 from tests.curation.communities import community_of
-from tests.curation.designs import DEPENDENT, INDEPENDENT
+from tests.curation.designs import DEPENDENT, INDEPENDENT, drawn, offered, response
 from tests.inference.designs import noise, sequenced
 from tests.published_studies import STUDIES, load_community, rules_of
 from tests.real_data import DATA
-
-
-def drawn(name, seed):
-    rng = np.random.default_rng([zlib.crc32(name.encode()), seed])
-    return (DEPENDENT | INDEPENDENT)[name](rng)
-
-
-def offered(message):
-    """The first line of YAML that a message offers."""
-    return yaml.safe_load(re.search("`(.*?)`", message)[1])
-
-
-def response(case):
-    """Whether curation stops, or else changes the design that was declared."""
-    try:
-        design = case.curated()[0].design
-    except InputError as error:
-        return "stops", str(error)
-    found = {"group": design.groups, "time": design.times}
-    is_new = any(value is not None and key not in case.settings for key, value in found.items())
-    return "acts" if is_new or design.suspected is not None else "nothing", ""
 
 
 def outcome(case, seed):

@@ -1,11 +1,15 @@
 """Studies that hide a dependence in awkward ways, and independent ones that only look suspect."""
 
+import re
+import zlib
 from dataclasses import replace
 from functools import partial
 
 import numpy as np
 import pandas as pd
+import yaml
 
+from taxasift.errors import InputError
 from tests.inference.designs import (
     Case,
     dates,
@@ -255,3 +259,24 @@ INDEPENDENT = {
     "niches on a gradient": turnover,
     "doses": doses,
 }
+
+
+def drawn(name, seed):
+    rng = np.random.default_rng([zlib.crc32(name.encode()), seed])
+    return (DEPENDENT | INDEPENDENT)[name](rng)
+
+
+def offered(message):
+    """The first line of YAML that a message offers."""
+    return yaml.safe_load(re.search("`(.*?)`", message)[1])
+
+
+def response(case):
+    """Whether curation stops, or else changes the design that was declared."""
+    try:
+        design = case.curated()[0].design
+    except InputError as error:
+        return "stops", str(error)
+    found = {"group": design.groups, "time": design.times}
+    is_new = any(value is not None and key not in case.settings for key, value in found.items())
+    return "acts" if is_new or design.suspected is not None else "nothing", ""

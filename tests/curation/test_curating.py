@@ -116,3 +116,11 @@ def test_contradictory_settings_are_refused(settings, cause):
 def test_a_target_survives_json():
     target = Target(column=2019, group={"pattern": "(.)"}, bins=[1, 2.5], merge={True: [1, "x"]})
     assert Target(**target.model_dump(mode="json")) == target
+
+
+def test_a_covariate_that_is_declared_categorical_stays_text():
+    community = community_of(y=np.arange(12) / 7, run=[1, 2, 10] * 4, age=[1, 2, 10] * 4)
+    community.categorical.append("run")
+    covariates = curated(community, covariates=["run", "age"])[0].design.covariates
+    assert covariates["run"].tolist() == ["1", "2", "10"] * 4
+    assert covariates["age"].tolist() == [1.0, 2.0, 10.0] * 4

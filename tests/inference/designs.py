@@ -30,18 +30,21 @@ class Case:
     validation: dict = field(default_factory=dict)
     ids: list | None = None
 
-    def curated(self, seed=0):
-        """The pair and its validation."""
+    def community(self):
         ids = pd.Index(self.ids or [f"S{i:04}" for i in range(len(self.counts))])
         order = ids.argsort()
         taxa = pd.Index([f"{i:03}" for i in range(self.counts.shape[1])])
         counts = sparse.csr_array(self.counts[order], dtype=float)
         table = CountTable(counts, ids[order], taxa, pd.DataFrame(index=taxa))
         metadata = pd.DataFrame(self.columns, index=ids).iloc[order].round(4).astype(str)
+        return Community(table, metadata)
+
+    def curated(self, seed=0):
+        """The pair and its validation."""
         validation = Validation(seed=seed, repeats=1, **self.validation)
         target = {"column": "y", **self.settings}
         settings = Curation(dataset="d", name="y", target=target, forward=validation.time)
-        return curate(Community(table, metadata), settings)[0], validation
+        return curate(self.community(), settings)[0], validation
 
 
 def noise(rng, n_rows, spread=1.0):

@@ -45,6 +45,8 @@ def metadata_column(community: Community, name: str) -> pd.Series:
 def is_among(values: pd.Series, wanted: Iterable[str]) -> np.ndarray:
     """Which values a setting names, however either is spelled."""
     keys = {label_key(label) for label in wanted}
+    if not keys:
+        return np.zeros(len(values), dtype=bool)
     keys.update(word for key in list(keys) for word in _YAML_BOOLEANS.get(key, ()))
     return values.isin([value for value in values.unique() if label_key(value) in keys]).to_numpy()
 

@@ -10,6 +10,7 @@ from taxasift.errors import InputError, quote_some
 _FEWEST_SAMPLES = 10
 # The gap that sets wild values apart, in ranges of the other values.
 _GAP = 5
+_GREAT_FACTOR = 50
 _PLACEHOLDER = re.compile(r"-?9{2,}(\.9+)?|-9")
 
 
@@ -59,6 +60,9 @@ def _far_above(values: np.ndarray, among: np.ndarray) -> np.ndarray:
             continue
         # In a long tail, such as that of concentrations, values grow by factors.
         reach = rest[-1] / np.median(rest[rest > 0])
-        if reach < 3 or (ranked[end] - ranked[0]) / rest[-1] > reach**2:
+        # Where most values are at the floor, the few others say little about the tail.
+        reach = max(reach, 5 * (np.median(rest) == 0))
+        factor = (ranked[end] - ranked[0]) / rest[-1]
+        if reach < 3 or factor > min(reach**2, max(reach, _GREAT_FACTOR)):
             return among & (values >= ranked[end])
     return np.zeros(len(values), dtype=bool)

@@ -37,7 +37,7 @@ _STEMS = (
     *(f"^(.{{1,{n}}})" for n in range(1, 9)),
 )
 # Respelling takes time for each distinct value, so longer lists are taken as they are written.
-_MOST_RESPELT = 2000
+_MOST_RESPELT = 200
 
 # Near-copies lie within this share of the distance to the nearest other sample.
 _NEAR = 0.6

@@ -163,8 +163,10 @@ def _restates_the_target(samples: Samples, order: Order, rows: np.ndarray) -> bo
 
 def _followed(series: np.ndarray, times: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Groups that were not followed through time become the points of one series."""
-    n_visits = numbered(series, np.nan_to_num(times)).max() + 1
-    if not series.any() or n_visits >= _FEWEST_VISITS * (series.max() + 1):
+    if not series.any():
+        return series, times
+    n_visits = len(pd.DataFrame({"series": series, "times": times}).drop_duplicates())
+    if n_visits >= _FEWEST_VISITS * (series.max() + 1):
         return series, times
     return np.zeros_like(series), pd.Series(times).groupby(series).transform("min").to_numpy()
 
