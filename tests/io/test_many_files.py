@@ -1,11 +1,14 @@
 import gzip
 
+import numpy as np
+import pandas as pd
 import pytest
 
+import taxasift
 from taxasift.errors import InputError
 from taxasift.io import read_table
 from tests.io.files import FRAME, METADATA, assert_clean, contents, read_many
-from tests.io.test_profilers import BRACKEN, READS, expected, files_of
+from tests.io.test_profilers import BRACKEN, READS, expected, files_of, kraken
 
 ONE, TWO = (BRACKEN(sample, reads) for sample, reads in READS.items())
 
@@ -39,6 +42,21 @@ def test_new_samples_come_as_a_folder_too(tmp_path):
     assert (new.samples.tolist(), new.taxa.tolist(), new.counts.toarray().tolist()) == expected(
         known
     )
+
+
+def test_a_study_and_its_model_take_folders(tmp_path):
+    rng, ill = np.random.default_rng(0), np.arange(24) % 2
+    for at, is_ill in enumerate(ill):
+        (folder := tmp_path / ("train" if at < 20 else "new")).mkdir(exist_ok=True)
+        reads = {"x": rng.integers(100, 300) + 2000 * is_ill, "y": rng.integers(900, 1100)}
+        (folder / f"S{at}.kreport").write_text(kraken(reads))
+    sheet = pd.DataFrame({"status": np.where(ill, "ill", "well")}, [f"S{at}" for at in range(24)])
+    grid = {"selectors": ["none"], "models": ["lasso"]}
+    results = taxasift.run_study(
+        tmp_path / "train", sheet, target="status", rank="genus", group="none", grid=grid
+    )
+    predicted = results.model.predict(str(tmp_path / "new/*.kreport")).set_index("sample")
+    assert predicted["predicted"].to_dict() == sheet["status"][20:].to_dict()
 
 
 def test_runs_are_stacked_by_the_ids_of_their_taxa(tmp_path):

@@ -53,6 +53,7 @@ def test_a_doubtful_column_is_named_and_can_be_settled(tmp_path, style, name, va
     text = table(style).assign(**{name: values}).to_csv()
     assert f"'{name}' may be variables" in refusal(tmp_path, text, None)
     assert name in read(tmp_path, text, None, taxon_columns=[name]).table.taxa
+    assert name in read(tmp_path, text, None, known=NAMES[style]).table.taxa
     assert name in read(tmp_path, text, None, metadata_columns=[name]).metadata
 
 

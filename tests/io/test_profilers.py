@@ -165,6 +165,15 @@ def test_indentation_gives_krakens_lineages_and_other_ranks(tmp_path):
     assert contents(read_many(tmp_path, {}, None, known=["Gx", "Gy"])) == expected(["Gx", "Gy"])
 
 
+@pytest.mark.parametrize(
+    ("layout", "rank"),
+    [("taxpasta", "all"), ("PICRUSt2, wide", "strata"), ("PICRUSt2, with bars", "strata")],
+)
+def test_new_samples_are_read_as_the_trained_ones_were(tmp_path, layout, rank):
+    trained = read(tmp_path, TABLES[layout][0], rank=rank)
+    assert contents(read(tmp_path, None, None, known=trained.table.taxa)) == contents(trained)
+
+
 def test_a_sample_in_which_nothing_was_found_has_no_reads(tmp_path):
     files = files_of("Bracken") | {"S3_bracken.tsv": BRACKEN("S3", {})}
     assert read_many(tmp_path, files).table.totals.tolist() == [40, 7, 0]

@@ -9,7 +9,6 @@ from scipy import sparse
 from taxasift.errors import quote_some
 from taxasift.io.community import RawTable
 from taxasift.io.names import UNIT, VARIANT, looks_like
-from taxasift.io.orientation import Clues
 
 # The sums are among the largest rows, and a few dozen samples show them.
 _N_SUMS, _N_PARTS, _N_SAMPLES, _MOST_TERMS = 40, 1000, 48, 30
@@ -17,11 +16,9 @@ _N_SUMS, _N_PARTS, _N_SAMPLES, _MOST_TERMS = 40, 1000, 48, 30
 _TOLERANCE = 0.02
 
 
-def hidden_sums(table: RawTable, clues: Clues) -> str:
+def hidden_sums(table: RawTable) -> str:
     """An example in words, if many rows hold the reads of other rows. Otherwise nothing."""
-    if clues.known_taxa(ids := table.taxa.index[:5000].tolist()) == set(ids):
-        return ""
-    return _sums(table, clues) or _named_parts(table) or _twins(table)
+    return _sums(table) or _named_parts(table) or _twins(table)
 
 
 def _named_parts(table: RawTable) -> str:
@@ -67,12 +64,12 @@ def _twins(table: RawTable) -> str:
     return f"{quote_some(pair)} are equal, and {is_twin.sum() - 1} more rows equal another"
 
 
-def _sums(table: RawTable, clues: Clues) -> str:
+def _sums(table: RawTable) -> str:
     counts, ids = table.counts, table.taxa.index
     order = np.argsort(-counts.sum(axis=0), kind="stable")[:_N_PARTS]
     top = ids[order[:_N_SUMS]]
     # Genes and sequence variants of one genome do add up to each other, yet are no ranks.
-    may_be_sum = ~looks_like(top, UNIT) & ~top.isin(clues.known_taxa(top))
+    may_be_sum = ~looks_like(top, UNIT)
     if may_be_sum.sum() < 2:
         return ""
     totals = counts.sum(axis=1)

@@ -42,7 +42,8 @@ def one_rank(
         is_stacked = is_stacked or (parents.max() < 0 and _ranks_are_stacked(table, ranks))
     elif lineages is not None and (is_stacked or rank):
         ranks = _ranks_of(lineages, parents, table.taxa.index)
-    if not is_stacked and (sums := hidden_sums(table, clues)):
+    # A trained model reads only its own taxa, so no other row can count twice.
+    if not is_stacked and not clues.taxa and (sums := hidden_sums(table)):
         # Names such as g__Blautia give their ranks, though not their parents.
         if looks_like(table.taxa.index, r"[a-z]__[^|;]*$").all():
             ranks = _ranks_of(table.taxa.index.tolist(), parents, table.taxa.index)
@@ -121,6 +122,9 @@ def _at_rank(
     if rank is None:
         ids = table.taxa.index
         trained = pd.Series(ranks[ids.isin(clues.known_taxa(ids)) & is_ranked])
+        if trained.nunique() > 1 and trained.value_counts().iloc[0] < 0.8 * len(trained):
+            # The model was trained with `rank: all`.
+            return table
         usual = "species" if "species" in present else present[-1]
         rank = trained.mode()[0] if len(trained) else usual
     if rank not in present:

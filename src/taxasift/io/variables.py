@@ -49,7 +49,8 @@ def without_variables(
         is_doubtful = (
             is_odd | _are_outside(is_variable) | _are_unlike_taxa(table, is_open, is_variable)
         )
-        if len(doubtful := ids[is_doubtful & is_open & ~is_variable]):
+        # A trained model ignores what it does not know.
+        if not clues.taxa and len(doubtful := ids[is_doubtful & is_open & ~is_variable]):
             raise InputError(
                 f"{file}: {quote_some(doubtful, 20)} may be variables, not taxa. List variables "
                 "under `metadata_columns`, and taxa under `taxon_columns`."

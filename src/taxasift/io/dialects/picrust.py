@@ -21,8 +21,9 @@ def read(page: Page) -> RawTable | None:
     page.file.refuse(["id_column"])
     function = "function" if "function" in columns.keys else "pathway"
     ids = columns.texts(function)
-    if page.rank == STRATA:
-        ids = ids + "|" + columns.texts("taxon" if long else "sequence")
+    strata = ids + "|" + columns.texts("taxon" if long else "sequence")
+    if page.rank == STRATA or page.clues.known_taxa(strata):
+        ids = strata
     else:
         page.remarks.notes.append("Each function's contributing sequences were added up.")
     if long:
