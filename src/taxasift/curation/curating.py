@@ -34,6 +34,8 @@ from taxasift.tasks.classification import Classification
 from taxasift.tasks.regression import Regression
 from taxasift.tasks.task import Task
 
+_MOST_LEVELS = 1000
+
 
 def curate(community: Community, settings: Curation) -> tuple[Pair, Ledger]:
     """Choose the samples and taxa for one target, and say why the others were dropped."""
@@ -198,5 +200,10 @@ def _covariates(book: Bookkeeper, target: Target, target_column: str) -> pd.Data
         ):
             columns[text.name] = as_quantities(text)
         else:
-            columns[text.name] = as_labels(text).astype(str)
+            columns[text.name] = labels = as_labels(text).astype(str)
+            if labels.nunique() > _MOST_LEVELS:
+                raise InputError(
+                    f"The covariate {text.name!r} has {labels.nunique():,} values, and at most "
+                    f"{_MOST_LEVELS:,} can be adjusted for. Use it as `group`, or leave it out."
+                )
     return pd.DataFrame(columns)

@@ -22,6 +22,8 @@ class Design:
         Whether validation trains on the past alone.
     suspected : ndarray of str, optional
         Groups that the data show, but that the user chose not to keep whole.
+    suspected_times : ndarray of float, optional
+        Likewise, an order in time that the user chose to ignore.
     doubts : list of str
         Sentences on dependence that the splits ignore. With any, the answer is not "predicts".
     """
@@ -33,6 +35,7 @@ class Design:
     is_forward: bool = False
     suspected: np.ndarray | None = None
     doubts: list[str] = field(default_factory=list)
+    suspected_times: np.ndarray | None = None
 
     def groups_of(self, rows: np.ndarray) -> np.ndarray | None:
         return None if self.groups is None else self.groups[rows]

@@ -9,7 +9,7 @@ import pandas as pd
 from taxasift.data.pair import Pair
 from taxasift.tasks.task import Task
 from taxasift.validation.split import Split
-from taxasift.validation.units import finer_units, independent_units, known_groups, lies_within
+from taxasift.validation.units import finer_units, independent_units, lies_within
 
 
 @dataclass(frozen=True)
@@ -50,11 +50,9 @@ class HeldOut:
         row = np.concatenate([split.test for split in splits])
         places = [(split.repeat, split.fold) for split in splits]
         repeat, fold = np.repeat(places, [len(split.test) for split in splits], axis=0).T
-        units, subunit = independent_units(pair.design), None
-        if known_groups(pair.design) is not None and lies_within(
-            pair.task.contrasts(pair.y), units
-        ):
-            subunit = finer_units(pair.design)[row]
+        units, finer, subunit = independent_units(pair.design), finer_units(pair.design), None
+        if (finer != units).any() and lies_within(pair.task.contrasts(pair.y), units):
+            subunit = finer[row]
         records = (row, repeat, fold, units[row], pair.y[row])
         return cls(pair.task, *records, predicted, probabilities, subunit)
 

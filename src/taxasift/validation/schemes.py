@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from taxasift.data.design import Design
 from taxasift.data.pair import Pair
 from taxasift.errors import InputError
 from taxasift.spec.validation import MAX_FOLDS, Validation
@@ -99,6 +100,7 @@ def make_splits(pair: Pair, validation: Validation) -> Splits:
     named.append((-1, -1, Split(np.arange(n_samples), np.arange(0))))
 
     roles = np.full((len(named), n_samples), UNUSED, dtype=np.int8)
+    times = _times_of_series(pair.design)
     units = pair.design.units()
     for row, (repeat, fold, (train, test)) in zip(roles, named, strict=True):
         if len(train) < _FEWEST_TRAINING_SAMPLES:
@@ -106,12 +108,20 @@ def make_splits(pair: Pair, validation: Validation) -> Splits:
                 f"{pair.name}: {description} leaves {len(train)} samples to train on in fold "
                 f"{fold}. Change `validation` or `group`."
             )
-        n_folds = min(INNER_FOLDS, len(np.unique(units[train])))
+        whole = units[train]
+        if times is not None and len(np.unique(times[train])) >= INNER_FOLDS:
+            whole = time_blocks(times[train], N_BLOCKS)
+        n_folds = min(INNER_FOLDS, len(np.unique(whole)))
         strata = pair.task.strata(pair.y[train])
         seed = seed_from(validation.seed, repeat, fold, "inner")
-        row[train], row[test] = assign_folds(n_folds, units[train], strata, seed), TEST
+        row[train], row[test] = assign_folds(n_folds, whole, strata, seed), TEST
     repeats, folds = np.array([name[:2] for name in named]).T
     return Splits(repeats, folds, roles, validation.seed, description)
+
+
+def _times_of_series(design: Design) -> np.ndarray | None:
+    """The times along which folds are cut. Groups come first, and `time: none` is obeyed."""
+    return known_times(design) if design.groups is None and design.times is not None else None
 
 
 def _default_repeats(n_samples: int, validation: Validation) -> int:
@@ -134,7 +144,7 @@ def _one_repeat(pair: Pair, validation: Validation, repeat: int) -> tuple[list[S
         splits = _forward_in_time(pair, pair.design.times, n_folds, validation.holdout)
         counted = "one split" if len(splits) == 1 else f"{len(splits)} splits"
         return splits, f"{counted} forward in time{whole}", False
-    if pair.design.groups is None and (times := known_times(pair.design)) is not None:
+    if (times := _times_of_series(pair.design)) is not None:
         return _stretches(times, validation, repeat)
     stratify = pair.task.strata(pair.y) is not None
     stratified = "stratified " * stratify

@@ -13,7 +13,7 @@ ENOUGH_GROUPS = 6
 
 def known_times(design: Design) -> np.ndarray | None:
     """When samples were taken, if that differs. A sample without a time is put in the middle."""
-    times = design.times
+    times = design.suspected_times if design.times is None else design.times
     if times is None or len(known := np.unique(times[np.isfinite(times)])) < 2:
         return None
     return np.where(np.isfinite(times), times, known[len(known) // 2])
@@ -37,14 +37,18 @@ def time_blocks(times: np.ndarray, n_blocks: int, turn: float = 0.0) -> np.ndarr
 
 def independent_units(design: Design) -> np.ndarray:
     """Each sample's group or, in an ungrouped time series, its block of time."""
-    groups = known_groups(design)
-    return finer_units(design) if groups is None else groups
+    groups, times = known_groups(design), known_times(design)
+    if groups is not None:
+        return groups
+    return np.arange(len(design.samples)) if times is None else time_blocks(times, N_BLOCKS)
 
 
 def finer_units(design: Design) -> np.ndarray:
-    """What is independent inside a group: each sample, or each block of time."""
+    """What is independent inside one of few units: each sample, or each block of a series."""
     times = known_times(design)
-    return np.arange(len(design.samples)) if times is None else time_blocks(times, N_BLOCKS)
+    if times is None or len(np.unique(times)) < ENOUGH_GROUPS:
+        return np.arange(len(design.samples))
+    return time_blocks(times, N_BLOCKS)
 
 
 def lies_within(values: np.ndarray, units: np.ndarray) -> bool:

@@ -83,7 +83,8 @@ class _Check:
         is_ungrouped = self.design.groups is None and not self.design.is_forward
         # Neighbours in a series look like near-copies, so a site with a name comes first.
         is_unnamed = all(unit.candidate.kind == "near-copies" for unit in inflating)
-        in_sites = is_ungrouped and is_unnamed and self._drift_in_sites(orders, shaping, drift)
+        may_hide_series = self.design.groups is None and is_unnamed
+        in_sites = may_hide_series and self._drift_in_sites(orders, shaping, drift)
         if in_sites:
             drift = in_sites
         elif inflating:
@@ -145,7 +146,12 @@ class _Check:
                 and not is_a_period(self.samples, site.levels, drift.order, 0 * site.levels)
             ):
                 said = f"{wording.who(site, self.ids)} form a series."
-                if site.name in self.design.covariates:
+                if self.design.is_forward:
+                    if site.kind not in ("column", "pattern"):
+                        continue
+                    if site.name not in self.design.covariates:
+                        self._adjust_for(site)
+                elif site.name in self.design.covariates:
                     self.design = replace(self.design, suspected=self._labels(site.levels))
                     self.book.notes.append(f"{said} The tests follow each series on its own.")
                 else:
@@ -279,7 +285,8 @@ class _Check:
         order, said = drift.order, wording.drifting(drift)
         if is_none(self.target.time):
             doubt = f"{said}, but `time: none` treats the samples as unordered. Remove that line."
-            self.design = replace(self.design, doubts=[*self.design.doubts, doubt])
+            doubts, times = [*self.design.doubts, doubt], completed(order.times)
+            self.design = replace(self.design, suspected_times=times, doubts=doubts)
             return
         self.design = replace(self.design, times=completed(order.times))
         note = f"{said}, so that order was taken as `time`."
