@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 import statsmodels.api as sm
 from numpy.testing import assert_allclose
-from scipy import sparse, stats
+from scipy import stats
 
 from taxasift.inference.clustered_regression import ClusteredRegression
 
@@ -15,7 +15,7 @@ def test_effects_equal_generalised_least_squares():
     units = np.unique(rng.integers(9, size=40), return_inverse=True)[1]
     oracle = sm.GLS(y, np.c_[x, z, np.ones(40)], np.eye(40) + (units[:, None] == units)).fit()
     model = ClusteredRegression(x, np.c_[z, 2 * z + 1, np.zeros(40)], units)
-    assert model.effects(sparse.csc_array(y)).item() == pytest.approx(oracle.params[0])
+    assert (model.pulls().T @ y).item() == pytest.approx(oracle.params[0])
 
 
 @pytest.mark.parametrize("size", [1, 4])

@@ -54,7 +54,7 @@ def test_one_fold_a_logged_target_covariates_pooled_taxa_and_a_failure(cells):
         "a hold-out of 30%",
         "modelled as its logarithm",
         "sums by lineage then relative abundances",
-        "adjusted for sequencing depth and season",
+        "adjustment for sequencing depth and season",
     ):
         assert words in report.text
 

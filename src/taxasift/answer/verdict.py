@@ -8,6 +8,7 @@ import pandas as pd
 from taxasift.answer.leaderboard import Leaderboard
 from taxasift.data.pair import Pair
 from taxasift.inference.permutation import SIGNIFICANCE, PermutationTest
+from taxasift.validation.units import known_times
 
 PREDICTS, SEE_CONTROLS, UNCERTAIN = "predicts", "see controls", "uncertain"
 # A control below this much over chance explains too little to be worth a warning.
@@ -49,6 +50,7 @@ class Verdict:
     permutations: str = ""
     p_adjusted: float = np.nan
     concerns: list[str] = field(default_factory=list)
+    covariates: list[str] = field(default_factory=list)
 
     @property
     def recommended(self) -> bool:
@@ -64,7 +66,7 @@ class Verdict:
     def doubts(self, controls: pd.DataFrame) -> list[str]:
         """Sentences on what may explain the score without the community."""
         controls, doubts = controls.set_index("control"), list(self.concerns)
-        if not self.recommended:
+        if not (self.recommended or self.low > self.chance):
             return doubts
         notable = controls["score"][controls["score"] >= self.chance + _NOTABLE_SKILL]
         if "depth" in notable and notable["depth"] >= np.fmin(self.low, self.estimate):
@@ -73,9 +75,10 @@ class Verdict:
                 "runs differ with the target."
             )
         if "covariates" in notable and not self._is_clear(controls.loc["added_by_community"]):
+            them = ", ".join(self.covariates) or "them"
             doubts.append(
                 f"The covariates alone score {notable['covariates']:.2f}, and the community adds "
-                f"no clear gain to them ({controls.at['added_by_community', 'score']:z.2f})."
+                f"no clear gain to {them} ({controls.at['added_by_community', 'score']:z.2f})."
             )
         return doubts
 
@@ -93,9 +96,10 @@ def judge(
         return Verdict(pair.task.metric, [], "no workflow ran in every fold")
     baseline = controls.set_index("control").at["baseline", "score"]
     chance = float(np.fmax(baseline, pair.task.chance))
-    objection = ""
+    objection, is_series = "", known_times(pair.design) is not None
     if test.p_value > SIGNIFICANCE:
-        objection = f"nothing beats chance (permutation p = {test.p_value:.3g})"
+        drift = " once drift in time is allowed for" * is_series
+        objection = f"nothing beats chance{drift} (permutation p = {test.p_value:.3g})"
     elif np.isnan(found.estimate):
         objection = "the held-out samples are too few or too alike to score; test more of them"
     elif found.estimate <= chance:
@@ -103,13 +107,16 @@ def judge(
             f"the community is associated with the target (permutation p = {test.p_value:.3g}), "
             "but no workflow predicts it better than chance"
         )
-    concerns = list(pair.design.doubts)
+    concerns, covariates = list(pair.design.doubts), list(pair.design.covariates.columns)
     if test.p_value <= SIGNIFICANCE < test.p_adjusted:
-        names = ", ".join(["sequencing depth", *pair.design.covariates.columns])
+        others = ", ".join([*covariates, *["time"] * is_series])
+        names = f"{others} and sequencing depth" if others else "sequencing depth"
         concerns.append(
-            f"No association is left once the controls ({names}) are allowed for "
-            f"(p = {test.p_adjusted:.2g}), so they may explain the score."
+            f"No association is left after allowing for {names} (p = {test.p_adjusted:.2g}), "
+            "which may therefore explain the score."
         )
     estimates = (found.naive, found.estimate, found.low, found.high, chance)
     tested = (test.p_value, test.scheme, test.p_adjusted)
-    return Verdict(found.metric, leaderboard.best, objection, *estimates, *tested, concerns)
+    return Verdict(
+        found.metric, leaderboard.best, objection, *estimates, *tested, concerns, covariates
+    )

@@ -5,12 +5,12 @@ import pandas as pd
 from scipy import sparse
 
 from taxasift.data.pair import Pair
-from taxasift.inference.clustered_regression import ClusteredRegression, Tests
+from taxasift.inference.clustered_regression import Tests
 from taxasift.inference.covariates import covariate_columns, depth_columns
-from taxasift.inference.false_discoveries import q_values
+from taxasift.inference.false_discoveries import cautious_q_values
 from taxasift.inference.permutation import SIGNIFICANCE
 from taxasift.inference.reads import Reads
-from taxasift.inference.taxon_tests import SeriesRegression, regression_for
+from taxasift.inference.taxon_tests import TaxonRegression
 from taxasift.validation.units import independent_units, unit_sums
 
 FALSE_DISCOVERY_RATE = 0.1
@@ -23,6 +23,8 @@ _FEWEST_REFERENCE_TAXA, _MOST_REFERENCE_TAXA = 10, 200
 _REFERENCE_ROUNDS, _THINNING_ROUNDS = 4, 3
 # In log2. A smaller shift is subtracted well enough.
 _NOTABLE_SHIFT = 0.5
+# Habitats that share few taxa look like an endless bloom.
+_LEAST_KEPT = 0.01
 _BLOCK_VALUES = 1_000_000
 
 
@@ -44,7 +46,7 @@ def associate(pair: Pair, p_community: float = 0.0) -> pd.DataFrame:
     n_common = int(np.clip(len(tested), _FEWEST_REFERENCE_TAXA, _MOST_REFERENCE_TAXA))
     common = reads.take_taxa(reads.most_prevalent(n_common))
     nuisance = np.column_stack([covariate_columns(pair), depth_columns(reads.depths, len(targets))])
-    model = regression_for(pair.design, targets, nuisance, common.logs()[0].toarray())
+    model = TaxonRegression(pair.design, targets, nuisance, common.logs()[0].toarray())
     kept, shift = _levelled(common, model, targets)
 
     logs, sensitivity = reads.logs(kept)
@@ -58,7 +60,7 @@ def associate(pair: Pair, p_community: float = 0.0) -> pd.DataFrame:
     clearest = np.nan_to_num(np.abs(effects) * model.lengths[:, None], nan=-1).argmax(axis=0)
     effect, margin = (each[clearest, np.arange(len(clearest))] for each in (effects, margins))
 
-    q = q_values(_for_any_class(Tests(p_values, margins)))
+    q = cautious_q_values(_for_any_class(Tests(p_values, margins)))
     if p_community > SIGNIFICANCE and not (q <= CONVINCING_ALONE).any():
         q = np.maximum(q, min(p_community * FALSE_DISCOVERY_RATE / SIGNIFICANCE, 1))
     return pd.DataFrame(
@@ -79,7 +81,7 @@ def _for_any_class(tests: Tests) -> np.ndarray:
 
 
 def _levelled(
-    common: Reads, model: ClusteredRegression | SeriesRegression, targets: np.ndarray
+    common: Reads, model: TaxonRegression, targets: np.ndarray
 ) -> tuple[np.ndarray | None, np.ndarray]:
     """The share of its reads that each sample keeps, and the shift that remains.
 
@@ -99,14 +101,12 @@ def _levelled(
             high - low > _NOTABLE_SHIFT and _for_any_class(model.test(shift))[0] < SIGNIFICANCE
         ):
             break
-        kept = np.minimum(2 ** (low - excess), 1)
+        kept = np.clip(2 ** (low - excess), _LEAST_KEPT, 1)
         shift = _common_shift(common, kept, model)
     return kept, shift
 
 
-def _common_shift(
-    common: Reads, kept: np.ndarray | None, model: ClusteredRegression | SeriesRegression
-) -> np.ndarray:
+def _common_shift(common: Reads, kept: np.ndarray | None, model: TaxonRegression) -> np.ndarray:
     """The reference sheds the taxa that change, until it shows only the shift that all share."""
     sparse_logs, sensitivity = common.logs(kept)
     logs = sparse_logs.toarray()

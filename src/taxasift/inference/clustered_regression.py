@@ -4,13 +4,14 @@ from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
-from scipy.special import stdtr, stdtrit
+from scipy.special import chdtri, stdtr, stdtrit
 
 from taxasift.inference.projections import span_of, without
-from taxasift.matrices.entries import Matrix
 from taxasift.validation.units import unit_sums
 
 _TINY = 1e-9
+# A group with more of the information than this has no other to be compared with.
+_ONE_GROUP = 0.9
 
 
 class Tests(NamedTuple):
@@ -48,16 +49,37 @@ class ClusteredRegression:
         """Each sample's weight in each coefficient, of shape (n_samples, n_regressors)."""
         return self._whiten(self._regressors.T) / self.lengths**2
 
-    def effects(self, responses: Matrix) -> np.ndarray:
-        """Coefficients, of shape (n_regressors, n_responses)."""
-        return (responses.T @ self.pulls()).T
-
-    def test(self, responses: np.ndarray) -> Tests:
-        adjusted = self._adjust(responses)
+    def test(self, responses: np.ndarray, widening: np.ndarray | float = 1.0) -> Tests:
+        """`widening` multiplies the standard errors of each regressor."""
+        adjusted, widening = self._adjust(responses), np.broadcast_to(widening, self.lengths.shape)
         p_values, margins = np.full((2, len(self.lengths), responses.shape[1]), np.nan)
         for k in np.flatnonzero(np.isfinite(self.lengths)):
-            p_values[k], margins[k] = self._test(self._regressors[k] / self.lengths[k], adjusted)
+            direction = self._regressors[k] / self.lengths[k]
+            p_values[k], margins[k] = self._test(direction, adjusted, widening[k])
         return Tests(p_values, margins / self.lengths[:, None])
+
+    def widening_for(self, responses: np.ndarray, groups: np.ndarray) -> np.ndarray:
+        """How much wider errors must be, because effects differ from group to group.
+
+        Two groups say little about one response, so Cochran's Q is pooled over all of them.
+        """
+        adjusted, by_group = self._adjust(responses), unit_sums(groups)
+        adjusted = adjusted[:, np.linalg.norm(adjusted, axis=0) > 1e-6]
+        widening, freedom = np.ones(len(self.lengths)), max(len(groups) - groups.max() - 2, 1)
+        for k in np.flatnonzero(np.isfinite(self.lengths) & (adjusted.size > 0)):
+            direction = self._regressors[k] / self.lengths[k]
+            residuals = adjusted - np.outer(direction, direction @ adjusted)
+            shares = by_group @ direction**2
+            if (concentration := shares @ shares) > _ONE_GROUP:
+                continue
+            informed = shares > _TINY
+            pulls = (by_group @ (direction[:, None] * residuals))[informed]
+            q = (1 / shares[informed]) @ pulls**2 * freedom / ((residuals**2).sum(axis=0) + _TINY)
+            # A quartile is not moved by the few responses that truly differ in one group.
+            excess = np.quantile(q, 0.75) / chdtri(len(pulls) - 1, 0.25) - 1
+            between = max(excess, 0) * (len(pulls) - 1) / (1 - concentration)
+            widening[k] = np.sqrt(1 + between * concentration)
+        return widening
 
     def _whiten(self, values: np.ndarray) -> np.ndarray:
         if len(self._sizes) == len(self._units):
@@ -68,7 +90,7 @@ class ClusteredRegression:
     def _adjust(self, values: np.ndarray) -> np.ndarray:
         return without(self._whiten(values), self._basis)
 
-    def _test(self, direction: np.ndarray, adjusted: np.ndarray) -> Tests:
+    def _test(self, direction: np.ndarray, adjusted: np.ndarray, widening: float) -> Tests:
         """The larger of two p-values, and the wider of two intervals.
 
         The model's is too small where a rare taxon happens to lie in a small class, and the
@@ -80,7 +102,7 @@ class ClusteredRegression:
         p_values, margins = np.zeros((2, len(estimates)))
         for spread in (self._model_variance, self._sandwich_variance):
             variance, freedom = spread(direction, basis, residuals)
-            errors = np.sqrt(np.maximum(variance, _TINY**2))
+            errors = widening * np.sqrt(np.maximum(variance, _TINY**2))
             p_values = np.maximum(p_values, 2 * stdtr(freedom, -np.abs(estimates) / errors))
             # Under half a degree of freedom, the quantile is beyond any use.
             quantiles = np.where(freedom < 0.5, np.inf, stdtrit(np.maximum(freedom, 0.5), 0.975))

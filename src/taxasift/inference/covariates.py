@@ -1,6 +1,9 @@
 """Covariates and depth as the columns that results are adjusted for."""
 
+from collections.abc import Callable, Hashable
 from functools import cache
+from itertools import combinations
+from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -20,6 +23,9 @@ _PIECES = (1, 4, 9)
 _MOST_CATEGORIES = 300
 _N_TAXA, _N_AXES = 200, 8
 _EVIDENCE = 0.01
+_MOST_INTERACTING = 8
+
+_Responses: TypeAlias = Callable[[], np.ndarray]
 
 
 def depth_columns(depths: np.ndarray, n_units: int) -> np.ndarray:
@@ -34,35 +40,66 @@ def plain_columns(design: Design) -> np.ndarray:
     A missing number becomes zero and gets an indicator, so no sample is lost and no sample's
     value is borrowed for another. The columns may be collinear.
     """
-    columns = [np.empty((len(design.samples), 0))]
-    for _, values in design.covariates.items():
-        if pd.api.types.is_numeric_dtype(values):
-            numbers = values.to_numpy(float)
-            missing = ~np.isfinite(numbers)
-            columns.append(np.where(missing, 0, numbers))
-            if missing.any():
-                columns.append(missing)
-        else:
-            columns.append(pd.get_dummies(values).to_numpy())
-    return np.column_stack(columns)
+    columns = (_plain(values) for _, values in design.covariates.items())
+    return np.column_stack([np.empty((len(design.samples), 0)), *columns])
+
+
+def _plain(values: pd.Series) -> np.ndarray:
+    if not pd.api.types.is_numeric_dtype(values):
+        return pd.get_dummies(values).to_numpy(float)
+    missing = ~np.isfinite(numbers := values.to_numpy(float))
+    return np.column_stack([np.where(missing, 0, numbers), missing][: 1 + int(missing.any())])
 
 
 def covariate_columns(pair: Pair) -> np.ndarray:
-    """The plain columns, and the curves or categories that the data ask of numbers."""
-    shapes = [columns for _, columns in shapes_of_numbers(pair).values()]
-    return np.column_stack([plain_columns(pair.design), *shapes])
+    """The plain columns, and the curves, categories and interactions that the data ask for."""
+    return np.column_stack([np.empty((len(pair.y), 0)), *covariate_terms(pair).values()])
 
 
-def shapes_of_numbers(pair: Pair) -> dict[str, tuple[str, np.ndarray]]:
-    """Each numeric covariate's shape, in words and as columns beside its straight line.
+def covariate_terms(pair: Pair) -> dict[str, np.ndarray]:
+    """The columns of each covariate and interaction, under a description of it.
 
-    It is the simplest shape that no richer one beats, on the target or the community's main axes.
+    The shape is the simplest that no richer one beats, on the target or the community's main axes.
     """
-    numeric, shapes = pair.design.covariates.select_dtypes("number"), {}
+    covariates = pair.design.covariates
     responses = cache(lambda: _responses(pair))
     units = known_groups(pair.design)
     if units is None or are_strata(pair.task.contrasts(pair.y), units):
         units = np.arange(len(pair.y))
+    shapes, terms = _shapes(covariates.select_dtypes("number"), units, responses), {}
+    for name, values in covariates.items():
+        if name in shapes:
+            words, columns = shapes[name]
+            terms[f"{name} (as {words})"] = np.column_stack([_plain(values), columns])
+        else:
+            terms[str(name)] = _plain(values)
+    return terms | _interactions(covariates, list(terms.values()), units, responses)
+
+
+def _interactions(
+    covariates: pd.DataFrame, terms: list[np.ndarray], units: np.ndarray, responses: _Responses
+) -> dict[str, np.ndarray]:
+    pairs, found = list(combinations(covariates.columns[:_MOST_INTERACTING], 2)), {}
+    for first, second in pairs:
+        values = pd.MultiIndex.from_arrays([units, covariates[first], covariates[second]])
+        rows = np.flatnonzero(~values.duplicated())
+        a, b = (standardised(_plain(covariates[name])) for name in (first, second))
+        n_terms = a.shape[1] * b.shape[1] + sum(term.shape[1] for term in terms)
+        if not a.size or not b.size or n_terms > min(len(rows) / 3, _MOST_CATEGORIES):
+            continue
+        products = (a[:, :, None] * b[:, None]).reshape(len(a), -1)
+        forms = np.hstack(terms), np.hstack([*terms, products])
+        bases = [span_of(standardised(form[rows])) for form in forms]
+        if _simplest(bases, responses()[rows], _EVIDENCE / len(pairs)):
+            found[f"the interaction of {first} and {second}"] = products
+    return found
+
+
+def _shapes(
+    numeric: pd.DataFrame, units: np.ndarray, responses: _Responses
+) -> dict[Hashable, tuple[str, np.ndarray]]:
+    """Each number's shape, in words and as columns beside its straight line."""
+    shapes = {}
     for name, column in numeric.items():
         values = column.to_numpy(float)
         known = np.flatnonzero(np.isfinite(values))
@@ -78,7 +115,7 @@ def shapes_of_numbers(pair: Pair) -> dict[str, tuple[str, np.ndarray]]:
         words, chosen = ladder[_simplest(bases, responses()[rows])]
         columns = np.zeros((len(values), chosen.shape[1]))
         columns[known] = chosen
-        shapes[str(name)] = words, columns
+        shapes[name] = words, columns
     return shapes
 
 
@@ -103,7 +140,7 @@ def _with_line(columns: np.ndarray, values: np.ndarray) -> np.ndarray:
     return span_of(standardised(np.column_stack([values, columns])))
 
 
-def _simplest(bases: list[np.ndarray], responses: np.ndarray) -> int:
+def _simplest(bases: list[np.ndarray], responses: np.ndarray, level: float = _EVIDENCE) -> int:
     responses = standardised(responses)
     errors = [(without(responses, basis) ** 2).sum(axis=0) + 1e-9 for basis in bases]
     freedoms = [len(responses) - 1 - basis.shape[1] for basis in bases]
@@ -111,7 +148,7 @@ def _simplest(bases: list[np.ndarray], responses: np.ndarray) -> int:
     def beats(rich: int, plain: int) -> bool:
         spent = max(freedoms[plain] - freedoms[rich], 1)
         ratios = np.maximum(errors[plain] / errors[rich] - 1, 0) * freedoms[rich] / spent
-        return bool((fdtrc(spent, freedoms[rich], ratios) * len(ratios) < _EVIDENCE).any())
+        return bool((fdtrc(spent, freedoms[rich], ratios) * len(ratios) < level).any())
 
     steps = range(len(bases))
     return next(plain for plain in steps if not any(beats(r, plain) for r in steps[plain + 1 :]))

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
+from scipy.stats import spearmanr
 
 from taxasift.data.pair import Pair
 from taxasift.inference import shuffles
@@ -37,6 +38,8 @@ _LEAST_PREVALENCE_IN_WAVES = 0.25
 _GROUPS_TO_FLIP = 10
 # A covariate with less of its variance between groups is not worth one of the few groups.
 _SHARE_BETWEEN = 0.3
+_WITHIN_VISITS = 0.8
+_AS_GOOD_AS_EQUAL = 0.999
 
 
 @dataclass(frozen=True)
@@ -66,6 +69,7 @@ class _Level(NamedTuple):
     rows: Callable[[Rows], Rows]
     units: np.ndarray
     shuffle: shuffles.Shuffle
+    in_strata: bool = False
 
 
 def permutation_test(pair: Pair, n_permutations: int = N_PERMUTATIONS) -> PermutationTest:
@@ -83,15 +87,30 @@ def permutation_test(pair: Pair, n_permutations: int = N_PERMUTATIONS) -> Permut
     kept = _subsample(np.arange(len(pair.y)) if groups is None else groups, rng)
     adjusted = _samples(pair, kept, groups)
     plain = replace(adjusted, nuisance=adjusted.nuisance[:, :1])
-    levels = list(_levels(pair, kept, plain.targets, n_permutations, rng))
+    times = known_times(pair.design)
+    # One series does change with time, but cannot show that another would change alike.
+    is_time = times is not None and _is_time_itself(pair, times, groups)
+    times = None if times is None or is_time else times[kept]
+    levels = list(_levels(pair, kept, times, plain.targets, n_permutations, rng))
     if not levels:
         return PermutationTest(0.0, 1.0, "nothing to permute", 1.0)
     scheme = " and ".join(level.words for level in levels).replace("and permuting", "and")
-    return PermutationTest(*_test(plain, levels), scheme, _test(adjusted, levels)[1])
+    p_adjusted = 1.0 if is_time else _test(adjusted, levels)[1]
+    return PermutationTest(*_test(plain, levels), scheme, p_adjusted)
+
+
+def _is_time_itself(pair: Pair, times: np.ndarray, groups: np.ndarray | None) -> bool:
+    if pair.classes or (groups is not None and not come_in_turn(times, groups)):
+        return False
+    return bool(abs(spearmanr(times, pair.y).statistic) > _AS_GOOD_AS_EQUAL)
 
 
 def _test(samples: Rows, levels: list[_Level]) -> tuple[float, float]:
-    scores = [s for at in levels for s in permuted_scores(at.rows(samples), at.units, at.shuffle)]
+    scores = [
+        s
+        for at in levels
+        for s in permuted_scores(at.rows(samples), at.units, at.shuffle, at.in_strata)
+    ]
     if not scores:
         return 0.0, 1.0
     statistics = np.max(scores, axis=0)
@@ -123,12 +142,16 @@ def _samples(pair: Pair, kept: np.ndarray, groups: np.ndarray | None) -> Rows:
 
 
 def _levels(
-    pair: Pair, kept: np.ndarray, targets: np.ndarray, n_permutations: int, rng: np.random.Generator
+    pair: Pair,
+    kept: np.ndarray,
+    times: np.ndarray | None,
+    targets: np.ndarray,
+    n_permutations: int,
+    rng: np.random.Generator,
 ) -> Iterator[_Level]:
-    groups, times = known_groups(pair.design), known_times(pair.design)
+    groups = known_groups(pair.design)
     is_grouped = groups is not None
     groups = np.zeros(len(kept), int) if groups is None else renumbered(groups[kept])
-    times = None if times is None else times[kept]
 
     def of_waves(words: str, waves: Waves, before: Callable[[Rows], Rows]) -> _Level:
         each = np.arange(len(waves.weights))
@@ -149,7 +172,7 @@ def _levels(
     if np.abs(inside).max() < 1e-9:
         return
     suffix = " within groups" * is_grouped
-    if times is not None:
+    if times is not None and not (is_grouped and _run_side_by_side(inside, times, groups)):
         waves = Waves.within(times, groups, [kind[kept] for kind in kinds_of(pair.design)], targets)
         yield of_waves(f"flipping waves in time{suffix}", waves, lambda rows: rows)
         return
@@ -163,7 +186,14 @@ def _levels(
         lambda rows: _mapped(rows, lambda columns: deviations(columns, groups)),
         groups if is_grouped else np.arange(len(kept)),
         shuffle(groups, n_permutations, rng),
+        in_strata=is_grouped and shuffle is shuffles.within,
     )
+
+
+def _run_side_by_side(inside: np.ndarray, times: np.ndarray, groups: np.ndarray) -> bool:
+    """Whether each visit to a group covers the target's range, so that time cannot mimic it."""
+    visits = renumbered(groups * len(times) + renumbered(times))
+    return bool(deviations(inside, visits).var() > _WITHIN_VISITS * inside.var())
 
 
 def _mapped(rows: Rows, change: Callable[[np.ndarray], np.ndarray]) -> Rows:

@@ -20,7 +20,7 @@ _N_THINNINGS = 4
 
 @dataclass(frozen=True)
 class Reads:
-    """`least` is the smallest count that was reported, and `grain` the reads in a count of 1."""
+    """`least` is the usual smallest count, and `grain` the reads in a count of 1."""
 
     counts: sparse.csc_array
     depths: np.ndarray
@@ -31,7 +31,10 @@ class Reads:
     def of(cls, table: CountTable) -> Self:
         one_read, is_exact = _one_read(table)
         counts = (sparse.diags_array(1 / one_read) @ table.counts).tocsc()
-        least = max(round(counts.data.min()), 1) if counts.nnz else 1
+        # A few stray singletons do not mean that small counts were kept.
+        small = np.rint(counts.data[counts.data <= _MOST_READS_IN_SMALLEST]).astype(int)
+        tallies = np.bincount(small, minlength=2)[1:]
+        least = 1 + int((tallies >= tallies.max() / 4).argmax())
         return cls(counts, table.totals / one_read, least, 1 if is_exact else _READS_AT_LIMIT)
 
     def take_taxa(self, columns: np.ndarray) -> Self:
@@ -51,17 +54,19 @@ class Reads:
             rng, whole = np.random.default_rng(0), np.rint(draws[0] * self.grain).astype(np.int64)
             chances = kept[self.counts.indices]
             draws = [rng.binomial(whole, chances) / self.grain for _ in range(_N_THINNINGS)]
+        least = 1 if kept is None else self.least
         logs, losses = self.counts.copy(), self.counts.copy()
         logs.data, losses.data = np.zeros((2, logs.nnz))
         for counts in draws:
-            logged = self._log(counts)
+            logged = _log(counts, least)
             logs.data += logged / len(draws)
             # Losing a small share of all reads takes one with a chance in proportion to the count.
-            losses.data += counts * (logged - self._log(counts - 1)) * np.log(2) / len(draws)
+            losses.data += counts * (logged - _log(counts - 1, self.least)) * np.log(2) / len(draws)
         return logs, losses.mean(axis=0)
 
-    def _log(self, counts: np.ndarray) -> np.ndarray:
-        return np.log2(1 + counts * (counts > self.least - _ROUNDING) / _PSEUDOCOUNT)
+
+def _log(counts: np.ndarray, least: float) -> np.ndarray:
+    return np.log2(1 + counts * (counts > least - _ROUNDING) / _PSEUDOCOUNT)
 
 
 def depths_of(table: CountTable) -> np.ndarray:

@@ -1,6 +1,5 @@
 """The regression that suits a study's design."""
 
-from dataclasses import dataclass
 from enum import Enum, auto
 
 import numpy as np
@@ -35,54 +34,58 @@ def evidence_in(design: Design, targets: np.ndarray) -> Evidence:
     return Evidence.STRATA if are_strata(targets, groups) else Evidence.GROUPS
 
 
-@dataclass(frozen=True)
-class SeriesRegression:
-    """Least squares on weighted waves, tested wave by wave and, filtered, sample by sample.
+class TaxonRegression:
+    """Least squares of log abundances on `targets`, beside `nuisance` columns.
 
-    Waves guard against drift, and samples against a rare taxon that falls in a small class.
+    A series is tested wave by wave and, filtered, sample by sample: waves guard against drift, and
+    samples against a rare taxon that falls in a small class. `typical_taxa` show how much taxa
+    drift, and how much their effects differ between groups.
     """
 
-    waves: Waves
-    on_waves: ClusteredRegression
-    on_samples: ClusteredRegression | None
-
-    @property
-    def lengths(self) -> np.ndarray:
-        return self.on_waves.lengths
+    def __init__(
+        self, design: Design, targets: np.ndarray, nuisance: np.ndarray, typical_taxa: np.ndarray
+    ):
+        groups, times, each = known_groups(design), known_times(design), np.arange(len(targets))
+        groups, evidence = 0 * each if groups is None else groups, evidence_in(design, targets)
+        nuisance = np.column_stack([np.ones(len(each)), standardised(nuisance)])
+        if evidence is Evidence.STRATA:
+            nuisance = np.column_stack([nuisance, np.eye(groups.max() + 1)[groups]])
+        self._waves: Waves | None = None
+        self._on_samples: ClusteredRegression | None = None
+        if times is None or evidence is Evidence.GROUPS:
+            units = groups if evidence is Evidence.GROUPS else each
+            self._main = ClusteredRegression(targets, nuisance, units)
+        else:
+            if evidence is Evidence.SERIES:
+                waves = Waves.within(times, groups, kinds_of(design), targets)
+            else:
+                waves = Waves.between(times, groups, targets)
+            nuisance = np.column_stack([nuisance, waves.rhythms])
+            self._waves = waves = waves.weighted(typical_taxa, targets, nuisance)
+            heights = waves.heights(targets), waves.heights(nuisance)
+            self._main = ClusteredRegression(*heights, each[: len(waves.weights)])
+            if evidence is Evidence.SERIES:
+                filtered = waves.filtered(targets), waves.filtered(nuisance)
+                self._on_samples = ClusteredRegression(*filtered, each)
+                typical_taxa = waves.filtered(typical_taxa)
+        self.lengths = self._main.lengths
+        self._widening = np.ones(len(self.lengths))
+        if evidence in (Evidence.STRATA, Evidence.SERIES):
+            self._widening = (self._on_samples or self._main).widening_for(typical_taxa, groups)
 
     def effects(self, responses: Matrix) -> np.ndarray:
-        pulls = self.waves.shapes.T @ (self.waves.weights[:, None] * self.on_waves.pulls())
+        """Coefficients, of shape (n_targets, n_responses)."""
+        pulls = self._main.pulls()
+        if self._waves:
+            pulls = self._waves.shapes.T @ (self._waves.weights[:, None] * pulls)
         return (responses.T @ pulls).T
 
     def test(self, responses: np.ndarray) -> Tests:
-        heights = self.waves.heights(responses)
-        tests = self.on_waves.test(heights)
-        if self.on_samples is None:
+        if self._waves is None:
+            return self._main.test(responses, self._widening)
+        heights = self._waves.heights(responses)
+        tests = self._main.test(heights, self._widening)
+        if self._on_samples is None:
             return tests
-        return Tests(*np.maximum(tests, self.on_samples.test(self.waves.shapes.T @ heights)))
-
-
-def regression_for(
-    design: Design, targets: np.ndarray, nuisance: np.ndarray, typical_taxa: np.ndarray
-) -> ClusteredRegression | SeriesRegression:
-    groups, times, each = known_groups(design), known_times(design), np.arange(len(targets))
-    groups, evidence = 0 * each if groups is None else groups, evidence_in(design, targets)
-    nuisance = np.column_stack([np.ones(len(each)), standardised(nuisance)])
-    if evidence is Evidence.STRATA:
-        nuisance = np.column_stack([nuisance, np.eye(groups.max() + 1)[groups]])
-    if times is None or evidence is Evidence.GROUPS:
-        return ClusteredRegression(
-            targets, nuisance, groups if evidence is Evidence.GROUPS else each
-        )
-
-    if evidence is Evidence.SERIES:
-        waves = Waves.within(times, groups, kinds_of(design), targets)
-    else:
-        waves = Waves.between(times, groups, targets)
-    nuisance = np.column_stack([nuisance, waves.rhythms])
-    waves = waves.weighted(typical_taxa, targets, nuisance)
-    targets, nuisance = waves.heights(targets), waves.heights(nuisance)
-    on_waves, on_samples = ClusteredRegression(targets, nuisance, each[: len(targets)]), None
-    if evidence is Evidence.SERIES:
-        on_samples = ClusteredRegression(waves.shapes.T @ targets, waves.shapes.T @ nuisance, each)
-    return SeriesRegression(waves, on_waves, on_samples)
+        filtered = self._waves.shapes.T @ heights
+        return Tests(*np.maximum(tests, self._on_samples.test(filtered, self._widening)))

@@ -64,6 +64,10 @@ class Waves:
     def heights(self, columns: np.ndarray) -> np.ndarray:
         return self.weights[:, None] * (self.shapes @ columns)
 
+    def filtered(self, columns: np.ndarray) -> np.ndarray:
+        """The samples again, put together from their weighted waves."""
+        return self.shapes.T @ self.heights(columns)
+
     def weighted(self, taxa: np.ndarray, targets: np.ndarray, nuisance: np.ndarray) -> Self:
         """Trust a wave less where taxa drift much. Signs play no part, so no test is biased."""
         basis = span_of(self.heights(nuisance))

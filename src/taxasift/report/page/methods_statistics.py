@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from taxasift.answer.concluding import Answer
 from taxasift.data.pair import Pair
 from taxasift.inference.association import CONVINCING_ALONE, FALSE_DISCOVERY_RATE
-from taxasift.inference.covariates import shapes_of_numbers
+from taxasift.inference.covariates import covariate_terms
 from taxasift.inference.permutation import N_PERMUTATIONS
 from taxasift.inference.taxon_tests import Evidence, evidence_in
 from taxasift.report.page.glossary import describe_best
@@ -56,12 +56,16 @@ def statistics_sentences(results: PairResults, pair: Pair, answer: Answer) -> It
         )
     if not verdict.recommended:
         yield f"No workflow was recommended: {verdict.objection}."
-    evidence = _EVIDENCE[evidence_in(pair.design, pair.task.contrasts(pair.y))]
+    evidence = evidence_in(pair.design, pair.task.contrasts(pair.y))
+    unit = _EVIDENCE[evidence]
+    if known_groups(pair.design) is not None and evidence in (Evidence.STRATA, Evidence.SERIES):
+        unit += ", and errors widened as far as effects differed between groups"
     yield (
         "Each sufficiently prevalent taxon was tested by regressing its log abundance, less the "
-        f"shift common to all taxa, on the target, with the same adjustment{evidence}. Where the "
+        f"shift common to all taxa, on the target, with the same adjustment{unit}. Where the "
         "target went with a large common shift, samples were first thinned to level it. Taxa with "
-        f"Benjamini-Hochberg q ≤ {FALSE_DISCOVERY_RATE} are called confirmed, provided that the "
+        f"Benjamini-Hochberg q ≤ {FALSE_DISCOVERY_RATE} (made stricter for very short lists) are "
+        "called confirmed, provided that the "
         f"adjusted test of the community was significant or some taxon had q ≤ {CONVINCING_ALONE}."
     )
 
@@ -82,5 +86,4 @@ def _adjustments(pair: Pair) -> str:
     depth = "sequencing depth"
     if pair.table.scale != "reads":
         depth += " (judged from the smallest values)"
-    shapes = {name: f"{name} (as {words})" for name, (words, _) in shapes_of_numbers(pair).items()}
-    return listing([depth, *(shapes.get(name, name) for name in pair.design.covariates.columns)])
+    return listing([depth, *covariate_terms(pair)])
