@@ -8,11 +8,12 @@ import zlib
 
 import numpy as np
 import pandas as pd
+from scipy import sparse
 from scipy.stats import pearsonr, rankdata
 from threadpoolctl import threadpool_limits
 
 from taxasift.answer.leaderboard import Leaderboard
-from taxasift.answer.verdict import PREDICTS, UNCERTAIN, judge
+from taxasift.answer.verdict import PREDICTS, SEE_CONTROLS, UNCERTAIN, judge
 from taxasift.engine.engine import Engine
 from taxasift.errors import InputError
 from taxasift.inference.association import FALSE_DISCOVERY_RATE, associate
@@ -111,23 +112,30 @@ def outcomes(design, signal, seeds):
     return pd.DataFrame(rows)
 
 
-def standing_of(pair, splits, test):
-    """The answer that a ridge on all taxa would get."""
-    if test.p_value > SIGNIFICANCE:
-        return "no recommendation"
-    X = view_of(pair.table.counts, pair.table.totals, "log").toarray()
+def ridge_predictions(pair, train, new):
+    """Of a ridge on the logarithms of all taxa, as one workflow."""
+    X, outputs = log_view(pair.table.counts[train]), pair.task.outputs(pair.y[train])
+    X, new = X - X.mean(axis=0), log_view(new) - X.mean(axis=0)
+    values = new @ np.linalg.solve(X.T @ X + X.shape[1] * np.eye(X.shape[1]), X.T @ outputs)
+    values += outputs.mean(axis=0)
+    return np.unique(pair.y[train])[values.argmax(axis=1)][None] if pair.classes else values.T
 
-    def ridge(train, tested):
-        outputs, centred = pair.task.outputs(pair.y[train]), X - X[train].mean(axis=0)
-        gram = centred[train].T @ centred[train] + X.shape[1] * np.eye(X.shape[1])
-        values = centred[tested] @ np.linalg.solve(gram, centred[train].T @ outputs)
-        values += outputs.mean(axis=0)
-        return np.unique(pair.y[train])[values.argmax(axis=1)][None] if pair.classes else values.T
 
-    pick = recommend(records_of(pair, splits, ridge), np.ones(1), splits.seed)
+def log_view(counts):
+    counts = sparse.csr_array(counts, dtype=float)
+    return view_of(counts, counts.sum(axis=1), "log").toarray()
+
+
+def answer_for(pair, splits, test):
+    """The verdict and the controls of a run with that ridge."""
+    counts = pair.table.counts
+    records = records_of(
+        pair, splits, lambda train, new: ridge_predictions(pair, train, counts[new])
+    )
+    pick = recommend(records, np.ones(1), splits.seed)
     board = Leaderboard(pd.DataFrame([["log", "none", "ridge"]], columns=WORKFLOW), pick, np.nan)
     controls = score_controls(pair, splits, Engine(Compute(workers=1)))
-    return judge(pair, board, test, controls).standing(controls)
+    return judge(pair, board, test, controls), controls
 
 
 def judge_case(case, seed):
@@ -136,19 +144,29 @@ def judge_case(case, seed):
         pair, validation = case.curated(seed)
         splits = make_splits(pair, validation)
     except InputError:
-        return {"stopped": True, "claims": False, "predicts": False, "false taxa": 0.0}
-    test = permutation_test(pair)
-    standing = standing_of(pair, splits, test)
-    taxa = associate(pair, test.p_adjusted).set_axis(pair.table.taxa.astype(int))
+        return {"stopped": True, "see controls": False, "claims": False, "predicts": False}
+    test, standing, score_covered = permutation_test(pair), "no recommendation", np.nan
+    if test.p_value <= SIGNIFICANCE or case.fresh:
+        verdict, controls = answer_for(pair, splits, test)
+        standing = verdict.standing(controls)
+    columns = pair.table.taxa.astype(int)
+    if case.fresh:
+        counts, y = case.fresh
+        predicted = ridge_predictions(pair, np.arange(len(pair.y)), counts[:, columns])[0]
+        score_covered = verdict.low <= pair.task.score(y, predicted)[verdict.metric] <= verdict.high
+    taxa = associate(pair, test.p_adjusted).set_axis(columns)
     confirmed, truth = taxa.index[taxa["confirmed"]], pd.Series(case.effects, dtype=float)
     planted = taxa.loc[truth.index]
     return {
         "stopped": False,
+        "see controls": standing == SEE_CONTROLS,
         "claims": standing in (PREDICTS, UNCERTAIN) or len(confirmed) > 0,
         "predicts": standing == PREDICTS,
-        "false taxa": len(confirmed.difference(truth.index)) / max(len(confirmed), 1),
+        "confirmed": len(confirmed),
+        "false": len(confirmed.difference(truth.index)),
         "taxa found": planted["confirmed"].mean(),
         "effects covered": truth.between(planted["effect_low"], planted["effect_high"]).mean(),
+        "score covered": score_covered,
     }
 
 
@@ -158,19 +176,30 @@ def case_outcomes(name, n_studies):
     return pd.DataFrame(judge_case(case, seed) for seed, case in enumerate(cases)).astype(float)
 
 
+def print_means(name, studies, columns):
+    means = studies.mean()
+    if "false taxa" in columns:
+        means["false taxa"] = means["false"] / means["confirmed"]
+    print_row(name, *means.reindex(columns).round(3))
+
+
 def main(n_studies=100, *wanted):
     def chosen(names):
         return [name for name in names if any(part in name for part in wanted or [""])]
 
     n_studies = int(n_studies)
-    columns = ["stopped", "claims", "predicts", "false taxa", "taxa found", "effects covered"]
+    found = ["predicts", "taxa found", "false taxa", "effects covered", "score covered"]
     with threadpool_limits(1):
-        print_header("design", *columns)
-        for name in chosen(WITHOUT_SIGNAL | WITH_SIGNAL):
-            print_row(name, *case_outcomes(name, n_studies).mean().reindex(columns).round(3))
-        # A quarter of each design's studies has each signal.
+        for designs, columns in (
+            (WITHOUT_SIGNAL, ["stopped", "see controls", "claims"]),
+            (WITH_SIGNAL, ["stopped", *found]),
+        ):
+            print_header("design", *columns)
+            for name in chosen(designs):
+                print_means(name, case_outcomes(name, n_studies), columns)
+        # These studies fit a grid, so there are fewer of each kind.
         settings = [(design, signal) for design in DESIGNS for signal in SIGNALS]
-        n_each = -(-n_studies // len(SIGNALS))
+        n_each = -(-n_studies * 2 // 5)
         tables = [
             outcomes(design, signal, range(k * n_each, (k + 1) * n_each))
             for k, (design, signal) in enumerate(settings)

@@ -3,7 +3,7 @@
 Each function takes a generator, from which it also draws its size, and returns a `Case`.
 """
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 
 import numpy as np
@@ -16,12 +16,15 @@ from taxasift.io.community import Community
 from taxasift.spec.targets import Curation
 from taxasift.spec.validation import Validation
 
-N_TAXA = 120
+N_TAXA, N_FRESH = 120, 1000
 
 
 @dataclass
 class Case:
-    """`effects` holds the true log2 fold change of each taxon that changes with `y`."""
+    """`effects` holds the true log2 fold change of each taxon that changes with `y`.
+
+    `fresh` holds the counts and `y` of samples from new cohorts, lakes or times.
+    """
 
     counts: np.ndarray
     columns: dict
@@ -29,6 +32,7 @@ class Case:
     effects: dict = field(default_factory=dict)
     validation: dict = field(default_factory=dict)
     ids: list | None = None
+    fresh: tuple | None = None
 
     def community(self):
         ids = pd.Index(self.ids or [f"S{i:04}" for i in range(len(self.counts))])
@@ -66,6 +70,11 @@ def plant(rng, changes, driver, size, n_taxa=15):
     return dict(zip(taxa, slopes / np.log(2), strict=True))
 
 
+def fresh_samples(rng, changes, driver, effects):
+    changes[:, list(effects)] += np.outer(driver, list(effects.values())) * np.log(2)
+    return sequenced(rng, changes)
+
+
 def labelled(is_case):
     return np.where(is_case, "sick", "healthy")
 
@@ -99,7 +108,8 @@ def series(
     by_lake = [common + drift(rng, days, N_TAXA + 1, memory) for _ in range(n_lakes)]
     values = np.repeat(np.vstack(by_lake), replicates, axis=0)
     lake = np.repeat(np.arange(n_lakes), n_dates * replicates)
-    changes = values[:, 1:] + noise(rng, n_lakes, 0.7)[lake] + noise(rng, len(lake), 0.3)
+    of_lakes = noise(rng, n_lakes, 0.7)
+    changes = values[:, 1:] + of_lakes[lake] + noise(rng, len(lake), 0.3)
     y = values[:, 0] / values[:, 0].std()
     effects = plant(rng, changes, y, effect)
     columns = {
@@ -110,9 +120,14 @@ def series(
     settings = {"group": "lake" if n_lakes > 1 and not forward else "none"} | {"time": "taken"}
     if not declared:
         settings = {"group": "lake"} if n_lakes > 1 else {}
-    return Case(
-        sequenced(rng, changes), columns, settings, effects, {"time": "taken"} if forward else {}
-    )
+    case = Case(sequenced(rng, changes), columns, settings, effects)
+    case.validation = {"time": "taken"} if forward else {}
+    if effect:
+        later = rng.normal(size=N_FRESH) / values[:, 0].std()
+        of_lakes = of_lakes if n_lakes == 1 else noise(rng, N_FRESH, 0.7)
+        changes = of_lakes + noise(rng, N_FRESH, np.hypot(1, 0.3))
+        case.fresh = fresh_samples(rng, changes, later, effects), later
+    return case
 
 
 def future_of_sites(rng):
@@ -170,6 +185,45 @@ def cases_recruited_later(rng):
     return Case(counts, columns | {"day": dates(days[subject])}, {"group": "who", "time": "day"})
 
 
+def time_denied(rng):
+    case = series(rng, memory=(0.8, 0.95))
+    return replace(case, settings={"group": "none", "time": "none"})
+
+
+def lakes_denied(rng):
+    return replace(series(rng, lakes=(3, 6)), settings={"group": "none", "time": "taken"})
+
+
+def succession(rng):
+    """The target is the day itself, in one series with replicates."""
+    days, size = 7 * np.arange(rng.integers(12, 40)), rng.integers(2, 5)
+    day = np.repeat(days, size)
+    changes = np.repeat(drift(rng, days, N_TAXA, rng.uniform(0.3, 0.95)), size, axis=0)
+    changes = 0.7 * changes + noise(rng, len(day), 0.7)
+    settings = {"group": "none", "time": "date", "task": "regression"}
+    return Case(sequenced(rng, changes), {"y": day, "date": dates(day)}, settings)
+
+
+def sudden_shifts(rng):
+    """The target changes class once, and the community jumps at a few other moments."""
+    week = np.arange(rng.integers(40, 140))
+    jumps = week[:, None] > rng.choice(week, 3)
+    changes = jumps @ noise(rng, 3, 0.7) + noise(rng, len(week), 0.7)
+    is_after = week > rng.uniform(0.25, 0.75) * len(week)
+    columns = {"y": labelled(is_after), "week": week}
+    return Case(sequenced(rng, changes), columns, {"group": "none", "time": "week"})
+
+
+def two_tanks_in_each_pond(rng):
+    """Each tank keeps a community of its own, and the sheet names only the pond."""
+    n_ponds, n_weeks = rng.integers(3, 13), rng.integers(6, 11)
+    tank, week = np.divmod(np.arange(2 * n_ponds * n_weeks), n_weeks)
+    changes = noise(rng, n_ponds)[tank // 2] + noise(rng, 2 * n_ponds, 0.5)[tank]
+    columns = {"y": labelled(tank % 2), "pond": tank // 2, "week": week}
+    counts = sequenced(rng, changes + noise(rng, len(tank)))
+    return Case(counts, columns, {"group": "pond", "time": "week"})
+
+
 def growing_infants(rng):
     n_infants, n_visits = rng.integers(8, 20), rng.integers(6, 10)
     infant, days = np.repeat(np.arange(n_infants), n_visits), 14 * np.arange(n_visits)
@@ -191,8 +245,8 @@ def adjusted(counts, y, covariate, effects=None):
     )
 
 
-def numbered_batches(rng):
-    n_batches = rng.integers(4, 16)
+def numbered_batches(rng, n_batches=(3, 16)):
+    n_batches = rng.integers(*n_batches)
     batch = rng.integers(n_batches, size=rng.integers(120, 220))
     is_case = rng.random(len(batch)) < rng.uniform(0.1, 0.9, n_batches)[batch]
     changes = noise(rng, n_batches, rng.uniform(0.3, 0.9))[batch] + noise(rng, len(batch))
@@ -207,6 +261,19 @@ def curved_covariate(rng):
     return adjusted(counts, bent + rng.normal(0, 0.5, len(age)), age)
 
 
+def interacting_covariates(rng):
+    """Age matters in one sex alone, to the target and to the taxa."""
+    age, is_male = rng.uniform(20, 80, size := rng.integers(120, 250)), rng.random(size) < 0.5
+    driver = is_male * (age - 50) / 12
+    counts = sequenced(rng, noise(rng, size) + driver[:, None] * noise(rng, 1, 0.6))
+    columns = {
+        "y": driver + rng.normal(0, 0.7, size),
+        "age": age,
+        "sex": np.where(is_male, "m", "f"),
+    }
+    return Case(counts, columns, {"group": "none", "covariates": ["age", "sex"]})
+
+
 def modest_confounder(rng, effect=0.0):
     age = rng.normal(size=rng.integers(200, 450))
     y = rng.uniform(0.35, 0.6) * age + rng.normal(size=len(age))
@@ -215,19 +282,27 @@ def modest_confounder(rng, effect=0.0):
     return adjusted(sequenced(rng, changes), y, 50 + 10 * age, effects)
 
 
-def depth_in_proportions(rng):
+def depth_in_proportions(rng, least=1, digits=15):
     is_case = np.arange(rng.integers(80, 160)) % 2
     depths = rng.lognormal(6.5, 0.45, len(is_case)) * rng.uniform(2, 6) ** is_case
     counts = sequenced(rng, noise(rng, len(is_case)), depths)
-    return Case(counts / counts.sum(axis=1)[:, None], {"y": labelled(is_case)})
+    counts[counts < least] = 0
+    shares = (counts / counts.sum(axis=1)[:, None]).round(digits)
+    return Case(shares, {"y": labelled(is_case)})
 
 
-def bloom(rng, least=2, as_shares=False):
+def rare_class(rng):
+    is_case = np.arange(rng.integers(60, 200)) < rng.integers(6, 12)
+    changes = noise(rng, len(is_case)) * rng.uniform(0.5, 3, N_TAXA)
+    return Case(sequenced(rng, changes), {"y": labelled(rng.permutation(is_case))})
+
+
+def bloom(rng, least=2, as_shares=False, strays=0.0):
     is_case = np.arange(rng.integers(60, 200)) % 2
     changes, rise = noise(rng, len(is_case)), rng.uniform(4, 6)
     changes[:, 0] = 0.5 * changes[:, 0] + rise * is_case
     counts = sequenced(rng, changes)
-    counts[counts < least] = 0
+    counts[(counts < least) & (rng.random(counts.shape) >= strays)] = 0
     counts = counts / counts.sum(axis=1)[:, None] if as_shares else counts
     return Case(counts, {"y": labelled(is_case)}, effects={0: rise / np.log(2)})
 
@@ -242,17 +317,21 @@ def lower_in_one_class(rng):
     )
 
 
-def cohorts(rng, n_cohorts=(2, 2), effect=1.1):
+def cohorts(rng, n_cohorts=(2, 2), effect=1.1, batches=0.0, spread=0.3):
     n_cohorts = rng.integers(n_cohorts[0], n_cohorts[1] + 1)
     cohort = rng.integers(n_cohorts, size=rng.integers(140, 240))
     is_case = rng.random(len(cohort)) < rng.uniform(0.35, 0.65, n_cohorts)[cohort]
-    changes = noise(rng, len(cohort)) + noise(rng, n_cohorts, 0.3)[cohort]
+    changes = noise(rng, len(cohort)) + noise(rng, n_cohorts, spread)[cohort]
+    changes += noise(rng, 2 * n_cohorts, batches)[2 * cohort + is_case]
     effects = plant(rng, changes, is_case, effect)
     columns = {"y": labelled(is_case), "centre": cohort, "age": rng.normal(55 + 6 * is_case, 10)}
     settings = {"group": "centre", "covariates": ["age"]}
-    return Case(
-        sequenced(rng, changes), columns, settings, effects, {"folds": "leave_one_group_out"}
-    )
+    case = Case(sequenced(rng, changes), columns, settings, effects)
+    case.validation = {"folds": "leave_one_group_out"}
+    if effect:
+        others, changes = np.arange(N_FRESH) % 2, noise(rng, N_FRESH, np.hypot(1, spread))
+        case.fresh = fresh_samples(rng, changes, others, effects), others
+    return case
 
 
 def mistyped_target(rng):
@@ -276,16 +355,32 @@ WITHOUT_SIGNAL = {
             *(future_of_sites, cases_recruited_later, nested_in_target, groups_denied),
             *(one_cage_treated, replicates_in_ids, listed_twice, numbered_batches),
             *(curved_covariate, modest_confounder, depth_in_proportions, mistyped_target),
+            *(
+                time_denied,
+                sudden_shifts,
+                two_tanks_in_each_pond,
+                interacting_covariates,
+                rare_class,
+            ),
         )
     },
     "cohorts without effect": partial(cohorts, n_cohorts=(2, 5), effect=0),
+    "cohorts with a batch for each class": partial(
+        cohorts, n_cohorts=(2, 5), effect=0, batches=0.25
+    ),
+    "days of an aimless series": succession,
+    "lakes denied": lakes_denied,
+    "random walks": partial(series, lakes=(1, 2), memory=(0.97, 0.999)),
+    "many small batches": partial(numbered_batches, n_batches=(25, 50)),
+    "depth in rounded proportions": partial(depth_in_proportions, least=2, digits=4),
 }
 WITH_SIGNAL = {
     "bloom, no singletons": bloom,
-    "bloom, no counts under 10": partial(bloom, least=10),
+    "bloom, no counts under 10": partial(bloom, least=10, strays=0.01),
     "bloom, as proportions": partial(bloom, least=10, as_shares=True),
     "lower in one class": lower_in_one_class,
     "two cohorts": cohorts,
+    "weak effect in unlike cohorts": partial(cohorts, n_cohorts=(2, 4), effect=0.6, spread=0.7),
     "effect beside a confounder": partial(modest_confounder, effect=0.4),
     "real effect in lakes": partial(series, lakes=(3, 8), effect=0.9, declared=False),
     "real effect in one series": partial(series, effect=0.9),
