@@ -44,6 +44,8 @@ _NEAR = 0.6
 # A smaller gap will do if most samples have one that is wider than the spread of the next few
 # distances. Along a gradient, however steep, few do.
 _NEAR_ENOUGH, _NEXT_FEW = 0.9, 5
+# As a share of the typical distance.
+_UNRELATED = 0.6
 _MOST_NEAR_COPIES = 30
 _FEWEST_SETS = 5
 _BLOCK = 2500
@@ -151,10 +153,11 @@ def _isolated_sets(profiles: np.ndarray) -> np.ndarray:
     else:
         # The clear sets show how near a stranger comes, and so where the others end.
         own, stranger = (np.median(ranked[is_in, sizes[is_in] - back]) for back in (2, 1))
-        cut = (own + 7 * stranger) / 8
-        tree = hierarchy.average(squareform(distances, checks=False))
-        wider = hierarchy.fcluster(tree, cut, "distance") - 1
-        sets = wider if np.bincount(wider).max() <= 2 * sizes.max() else sets
+        # Where strangers can be close too, as in one habitat, that would join whole habitats.
+        if stranger >= _UNRELATED * np.median(distances[::10]):
+            tree = hierarchy.average(squareform(distances, checks=False))
+            wider = hierarchy.fcluster(tree, (own + 7 * stranger) / 8, "distance") - 1
+            sets = wider if np.bincount(wider).max() <= 2 * sizes.max() else sets
     return sets if (np.bincount(sets) > 1).sum() >= _FEWEST_SETS else np.arange(n_samples)
 
 

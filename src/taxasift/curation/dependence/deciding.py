@@ -141,7 +141,7 @@ class _Check:
             drift = strongest_drift(self.samples, orders, site.levels)
             if (
                 drift
-                and (drift.order.name or site.kind != "near-copies")
+                and (drift.order.is_clock or site.kind != "near-copies")
                 and not (overall and suffices(overall, drift, self.samples))
                 and not is_a_period(self.samples, site.levels, drift.order, 0 * site.levels)
             ):
@@ -161,7 +161,7 @@ class _Check:
 
     def _is_part_of(self, order: Order, drift: Drift | None, candidate: Candidate) -> bool:
         """Whether the order in time already accounts for a candidate's ties."""
-        if candidate.kind == "near-copies":
+        if candidate.kind == "near-copies" and (order.name or order.is_dated):
             return drift is not None or duration(candidate.levels, order.times) <= _BRIEF
         return is_a_period(self.samples, candidate.levels, order, self._series)
 
