@@ -72,6 +72,13 @@ def test_variables_above_samples_without_ids(tmp_path):
     assert community.metadata["status"].tolist() == ["ill", "ill", "well", "well"]
 
 
+def test_samples_in_rows_without_ids(tmp_path):
+    text = "status,ASV1,ASV2\nill,1,5\nill,2,0\nwell,3,0\nwell,4,1\n"
+    community = read(tmp_path, text, None)
+    assert community.table.totals.tolist() == [6, 2, 3, 5]
+    assert community.metadata["status"].tolist() == ["ill", "ill", "well", "well"]
+
+
 def stack(prefixes=("", "")):
     genera = READS.reshape(N, 8, 2).sum(axis=2)
     names = [f"{prefixes[0]}Genus {at}" for at in "abcdefgh"]

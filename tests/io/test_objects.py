@@ -91,6 +91,13 @@ def test_an_object_brings_its_counts_metadata_and_taxonomy(tmp_path, name):
         assert_right(community.table.tree)
 
 
+def test_an_object_may_give_only_its_metadata_or_tree(tmp_path):
+    name = files.write(tmp_path, "tree.rds", OBJECTS["tree.rds"])
+    community = read(tmp_path, metadata=[name], tree=name)
+    assert community.metadata["batch"].tolist() == ["2", "1", "2"]
+    assert_right(community.table.tree)
+
+
 def test_the_assay_can_be_chosen_and_is_never_guessed(tmp_path):
     saved = experiment({"a": files.r_matrix(2 * FRAME.T), "b": files.r_matrix(FRAME.T)})
     assert "assay: NAME" in files.refusal(tmp_path, saved, name="c.rds")

@@ -48,6 +48,12 @@ LINEAGES = ["k__x|s__x", "k__y|s__y"]
 PROFILERS = {
     "Kraken": (".kraken2.report.txt", lambda _, reads: kraken(reads), "xy"),
     "Kraken with minimizers": (".kreport2", lambda _, reads: kraken(reads, "90\t80\t"), "xy"),
+    "Kraken, trimmed": (".txt", lambda _, reads: kraken(reads).replace("  ", ""), "xy"),
+    "Kraken, with a species in a species": (
+        ".txt",
+        lambda _, reads: kraken(reads).replace("\tS1\t", "\tS\t"),
+        "xy",
+    ),
     "KrakenUniq": (
         "_report.tsv",
         listed(
@@ -203,6 +209,11 @@ TABLES = {
         "id,S1,S2\nroot,40,7\nd__B,40,7\nd__B|s__x,30,0\nd__B|s__y,10,7\n",
         ["d__B|s__x", "d__B|s__y"],
     ),
+    "the same with names": (
+        COMBINED.replace("#S1\tk/S2", "#S2\ta").replace("#S2\tk/S1", "#S1\tb"),
+        "xy",
+    ),
+    "mOTUs, merged": ("# call\n#consensus_taxonomy\tS1\tS2\nx\t30\t0\ny\t10\t7\n", "xy"),
     "taxpasta": (
         "taxonomy_id\tname\trank\tlineage\tS1\tS2\n2\tB\tsuperkingdom\tB\t40\t7\n"
         "562\tx\tspecies\tB;x\t30\t0\n1280\ty\tspecies\tB;y\t10\t7\n",
@@ -270,6 +281,16 @@ def test_a_long_table_brings_its_variables_and_lineages(tmp_path):
     assert contents(read(tmp_path, TABLES["tidy"][0], None, known=["x", "y"])) == expected()
 
 
+def test_a_wide_sheet_of_hosts_is_not_long(tmp_path):
+    text = "sample,site,species,reads,x,y\n" + "".join(
+        f"S{at},{'ab'[at % 2]},{'cd'[at // 2]},9,{at + 3},{6 - at}\n" for at in range(4)
+    )
+    assert contents(read(tmp_path, text, None))[1:] == (
+        ["x", "y"],
+        [[3, 6], [4, 5], [5, 4], [6, 3]],
+    )
+
+
 def test_functions_are_rows_whatever_the_corner_says(tmp_path):
     text = "Sample\tS1\tS2\nPWY-1\t30\t0\nPWY-1|g__A.s__b\t30\t0\nPWY-2\t10\t7\n"
     assert contents(read(tmp_path, text, None)) == expected(["PWY-1", "PWY-2"])
@@ -287,6 +308,8 @@ def test_taxa_that_share_a_name_stay_apart(tmp_path):
         (COMBINED.replace("#S2\tk/S1.kreport\n", ""), {}, "comments name 1 files"),
         (COMBINED[COMBINED.index("#perc") :], {}, "comments name 0 files"),
         (TABLES["mothur's summary"][0].replace("\n1\t", "\nNA\t"), {}, "row 3 has no taxlevel"),
+        (COMBINED[COMBINED.index("100\t") :], {}, "no header to name their samples"),
+        (kraken(READS["S1"]), {"file": {"samples_in": "rows"}}, "`samples_in` does not apply"),
         ("pathway,sequence,S1,S2\n", {}, "lists no taxa"),
         ("id,S1,S2\nUNMAPPED,#REF!,1\nK00001,1,2\nK00002,1,2\n", {}, "'#REF!' in row 2"),
         (TABLES["mothur's compressed counts"][0].replace("3,7", "3,8"), {}, "do not add up"),
@@ -301,7 +324,7 @@ def test_taxa_that_share_a_name_stay_apart(tmp_path):
         ("id,S1,S2\nx,1,2\n", {"file": {"count_column": "n"}}, "no column 'n'"),
         ("id,S1,S2\nx,1,2\n", {"taxon_columns": ["z"]}, "`taxon_columns` lists 'z'"),
     ],
-    ids=range(16),
+    ids=range(18),
 )
 def test_refusals(tmp_path, text, settings, cause):
     assert cause in refusal(tmp_path, text, **settings)

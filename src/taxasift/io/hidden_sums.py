@@ -23,7 +23,8 @@ def hidden_sums(table: RawTable) -> str:
 
 def _named_parts(table: RawTable) -> str:
     """Rows whose names go on from another row's, which holds at least as much as they do."""
-    ids, parents, above = table.taxa.index, {}, []
+    ids, parents = table.taxa.index, {}
+    above: list[tuple[str, int]] = []
     order = np.flatnonzero(~looks_like(ids, rf"{VARIANT}|\d+$"))
     for name, at in sorted(zip(ids[order].tolist(), order.tolist(), strict=True)):
         while above and not name.startswith(above[-1][0]):

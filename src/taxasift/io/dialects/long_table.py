@@ -34,7 +34,8 @@ def read(page: Page) -> RawTable | None:
             columns = page.under(".+")
     if not columns or len(columns.names) < 3 or not len(columns.body.lines):
         return None
-    if known.looks_like(columns.names, known.TAXON_LIKE).any():
+    is_wide = page.file.samples_in or page.clues.known_taxa(columns.names)
+    if is_wide or known.looks_like(columns.names, known.TAXON_LIKE).any():
         return None
     texts = columns.body.texts
     is_text = columns.body.count(texts.is_word, 0) > columns.body.count(texts.is_number, 0)
@@ -100,7 +101,8 @@ def _sample_column(columns: Columns, is_text: np.ndarray, page: Page) -> int | N
                 n_known[at] = n_found
     # New samples have no metadata, but theirs may be the only such column that holds no taxa.
     others = [at for at, holds_taxa in repeating.items() if not holds_taxa]
-    is_plain = not page.clues.sample_ids and len(others) == 1 < len(repeating)
+    is_new = page.clues.taxa or (len(columns.names) == 3 and not page.clues.sample_ids)
+    is_plain = is_new and len(others) == 1 < len(repeating)
     return max(n_known, key=lambda at: n_known[at], default=others[0] if is_plain else None)
 
 

@@ -39,6 +39,10 @@ class Columns:
     def keys(self) -> list[str]:
         return list(map(key_of, self.names))
 
+    @property
+    def _samples_in_rows(self) -> list[str]:
+        return ["samples_in"] if self.file.samples_in == "rows" else []
+
     def position(self, column: str | int) -> int:
         return self.keys.index(column) if isinstance(column, str) else column
 
@@ -73,12 +77,13 @@ class Columns:
 
     def table(self, samples: dict[int, str], taxa: pd.DataFrame) -> RawTable:
         """A row for each taxon, and the samples' names by the positions of their columns."""
-        self.file.refuse(["count_column", "id_column"])
+        self.file.refuse(["count_column", "id_column", *self._samples_in_rows])
         counts = self.counts(samples, taxa.index).T
         return RawTable(counts, described(list(samples.values())), taxa)
 
     def report(self, column: str | int, taxa: pd.DataFrame, sample: str = "") -> RawTable:
         """One sample, with the name that the file states for it, if any."""
+        self.file.refuse(self._samples_in_rows)
         counts = self.counts([self.count_column(column)], taxa.index).T
         return RawTable(counts, described([sample]), taxa, is_report=True)
 

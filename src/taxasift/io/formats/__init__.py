@@ -56,6 +56,7 @@ def read_text(file: SourceFile, role: str, remarks: Remarks) -> tuple[pd.DataFra
 
 
 def read_tree(file: SourceFile, remarks: Remarks) -> Phylogeny:
+    file.refuse(["columns", "count_column", "decimal", "id_column", "rename", "samples_in"])
     found = load(file, "tree", remarks)
     tree = found.tree if isinstance(found, RawTable) else found
     if not isinstance(tree, Phylogeny):
