@@ -57,6 +57,20 @@ def test_covariates_that_leave_nothing_to_add_are_pointed_out(numeric):
     assert headline(with_answer(numeric, useless)).tone == "yes"
 
 
+def test_a_doubt_on_the_design_stands_whether_or_not_a_workflow_is_recommended(numeric):
+    doubt = ["Samples of one cage resemble each other."]
+    pair = replace(numeric.pair, design=replace(numeric.pair.design, doubts=doubt))
+    for objection, badge in {
+        "": "see controls",
+        "nothing beats chance": "no recommendation",
+    }.items():
+        said = headline(
+            with_answer(replace(numeric, pair=pair), concerns=doubt, objection=objection)
+        )
+        assert (said.badge, said.cautions) == (badge, doubt)
+        assert "Expect" not in said.points["How well"]
+
+
 def test_the_methods_paragraph_states_what_ran(numeric):
     paragraph = methods_paragraph(numeric)
     for words in (

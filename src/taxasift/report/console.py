@@ -70,6 +70,8 @@ def _show_answer(answer: Answer) -> None:
         say(f"{count} workflow(s) rank last: {reason}", "yellow")
     if not verdict.recommended:
         say(f"No recommendation: {verdict.objection}.", "bold yellow")
+        for doubt in answer.doubts:
+            say(doubt, "yellow")
         return
     say(f"Recommended: {' / '.join(verdict.best)}", "bold green")
     by_rank = answer.taxa.groupby("rank", sort=False)["confirmed"].sum()

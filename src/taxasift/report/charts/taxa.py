@@ -79,13 +79,18 @@ def _leading(results: PairResults, taxa: pd.DataFrame) -> Chart:
     colours = np.where(effects > 0, ORANGE, BLUE)
     canvas.stripe_rows(ax, len(taxa))
     ax.axvline(0, color=RULE, linewidth=1)
-    ax.hlines(places, 0, effects, colors=colours.tolist(), linewidth=1.6)
+    # Two or three groups can leave an interval without end.
+    reach = 3 * np.abs(effects).max()
+    bounds = taxa.reindex(columns=["effect_low", "effect_high"]).astype(float)
+    ax.hlines(
+        places, *bounds.clip(-reach, reach).T.to_numpy(), colors=colours.tolist(), linewidth=1.6
+    )
     faces = np.where(taxa["confirmed"], colours, "white").tolist()
     ax.scatter(taxa["effect"], places, s=34, c=faces, edgecolors=colours.tolist(), zorder=3)
     ax.set(xlabel="log₂ fold change", title="Effect")
     caption = (
-        f"The change in abundance {effect_meaning(pair)}. A filled point is a confirmed taxon, "
-        "an open one is not."
+        f"The change in abundance {effect_meaning(pair)}, with its 95% interval. A filled point is "
+        "a confirmed taxon, an open one is not."
     )
     for ax in others:
         shown = shares.to_numpy(float)[:, :_MOST_SELECTORS]
@@ -96,7 +101,7 @@ def _leading(results: PairResults, taxa: pd.DataFrame) -> Chart:
         canvas.name_columns(ax, selectors, cell)
         caption += " On the right, a dot's area is the share of a selector's fits that kept it."
     data = taxa[["taxon", "name", "effect", "top_class", "confirmed"]].join(
-        shares.add_prefix("kept_by_").reset_index(drop=True)
+        [bounds, shares.add_prefix("kept_by_").reset_index(drop=True)]
     )
     return Chart("leading_taxa", "The leading taxa", caption, figure, data)
 

@@ -93,10 +93,11 @@ def _how_well(pair: Pair, answer: Answer) -> str:
     picking = "The workflow"
     if len(answer.leaderboard) > 1:
         picking = "That allows for the luck of picking the best of many. The workflow"
-    return (
-        f"Expect {METRIC_NAMES[verdict.metric]} {number(verdict.estimate)} on {unseen} ({bounds}). "
-        f"{picking} {plainly}."
-    )
+    score = f"{METRIC_NAMES[verdict.metric]} {number(verdict.estimate)}"
+    opening = f"Expect {score} on {unseen}"
+    if pair.design.doubts:
+        opening = f"The score is {score}, but on samples with relatives in the training data"
+    return f"{opening} ({bounds}). {picking} {plainly}."
 
 
 def _against_chance(verdict: Verdict) -> str:

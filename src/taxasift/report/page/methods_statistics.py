@@ -27,7 +27,7 @@ _EVIDENCE = {
 _CONTROLS = {
     "depth": "a random forest on sequencing depth alone",
     "covariates": "the best of a linear model, a spline and a forest on the covariates alone",
-    "covariates_and_community": "the same with a kernel ridge summary of the community added",
+    "covariates_and_community": "those models given a kernel ridge summary of the community too",
 }
 
 
@@ -43,7 +43,7 @@ def statistics_sentences(results: PairResults, pair: Pair, answer: Answer) -> It
     )
     controls = [f"guessing the training {'majority' if pair.classes else 'mean'}"]
     controls += [_CONTROLS[name] for name in answer.controls["control"] if name in _CONTROLS]
-    yield f"It was compared, on the same splits, with {listing(controls)}."
+    yield f"It was compared, on the same splits, with {'; with '.join(controls)}."
     yield (
         "Association between community and target was tested on a statistic fixed in advance, the "
         "best standardised score of a cross-validated kernel ridge or a taxon, recomputed for each "
