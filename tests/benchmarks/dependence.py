@@ -36,7 +36,7 @@ def outcome(case, seed):
     return row | {
         "stops again": judged["stopped"],
         "false claim": judged["claims"] and not case.effects,
-        "false taxa": judged["false taxa"],
+        "false taxa": judged.get("false", 0) / max(judged.get("confirmed", 0), 1),
     }
 
 
