@@ -99,7 +99,7 @@ def main(n_studies=100, *wanted):
             published(chosen)
         if chosen(["cost"]):
             print_header("samples", "columns", "CPU seconds", "peak MB")
-            for size in ((200, 20), (1000, 300), (100_000, 20), (100_000, 300)):
+            for size in ((200, 20), (1000, 300), (100_000, 300)):
                 print_row(*size, *cost(*size))
 
 
