@@ -156,9 +156,12 @@ NUMBERS = {
     "design": {
         "soils88.ph": _published("soils88", "ph"),
         "tara_oceans.depth": _published("tara_oceans", "depth"),
+        "tara_oceans.temperature": _published("tara_oceans", "temperature"),
+        "boso_fish.salinity": _published("boso_fish", "salinity"),
         "boso_fish.temperature": _published("boso_fish", "temperature"),
         "atl_ocean_transect.depth": _published("atl_ocean_transect", "depth"),
         "mlrepo_ravel.ph": _published("mlrepo_ravel", "ph"),
+        "mlrepo_ravel.nugent_score": _published("mlrepo_ravel", "nugent_score"),
         "bog_lakes.temperature": _published("bog_lakes", "temperature"),
         "hiv.sCD14": Task(_HIV | {"column": "sCD14", "task": "regression", "group": "none"}),
     },
