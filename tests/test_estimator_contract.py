@@ -20,6 +20,7 @@ from taxasift.models import MODELS
 from taxasift.selectors import MRMR, SELECTORS, Chain, FTest
 from taxasift.simulation import simulate
 from taxasift.transforms import CLR, TRANSFORMS, Aggregate, Log, Prevalence, TransformChain
+from tests.phylogenies import ladder
 
 COMMUNITY = simulate(48, 60, n_planted=4, effect=2.0, depth=60, plant_in_top=10, n_classes=3)
 TAXA = COMMUNITY.table.taxa
@@ -49,6 +50,25 @@ selectors_by_task = {
 }
 transforms = {name: quick(transform()) for name, transform in TRANSFORMS.items()}
 transforms["aggregate"] = Aggregate(taxonomy=COMMUNITY.table.taxonomy)
+
+
+class OnALadder:
+    """Takes any table, as if each of its taxa branched off before the next."""
+
+    def _input_tree(self):
+        taxa = pd.Index(map(str, range(self.n_features_in_)))
+        return ladder(taxa), taxa
+
+
+class LadderClades(OnALadder, TRANSFORMS["clades"]):
+    pass
+
+
+class LadderPhILR(OnALadder, TRANSFORMS["philr"]):
+    pass
+
+
+transforms |= {"clades": LadderClades(), "philr": LadderPhILR()}
 transforms["chain"] = TransformChain([Prevalence(), Log(), MaxAbsScaler()])
 models = {
     f"{name}-{task}": quick(model())

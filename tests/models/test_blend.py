@@ -1,4 +1,5 @@
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -21,6 +22,7 @@ from taxasift.models.member_weights import learn_weights
 from taxasift.models.members import Lesson, Samples
 from taxasift.models.tree_member import TreeMember
 from taxasift.simulation import simulate
+from taxasift.transforms.pools import Pools
 from taxasift.validation.folds import k_fold
 
 COMMUNITY = simulate(500, 200, depth=2000, effect=0.6, plant_in_top=40)
@@ -50,12 +52,12 @@ def test_the_blend_beats_the_forest_on_a_signal_spread_over_many_taxa(task):
     assert blend < 0.9 * forest
 
 
-def test_the_blend_falls_back_on_the_forest_where_only_it_sees_the_signal():
+def test_the_blend_falls_back_on_the_trees_where_only_they_see_the_signal():
     # A band of one taxon's share: no correlation points to it, and distances drown it.
     shares = np.random.default_rng(0).dirichlet(np.full(40, 3), 1600)
     y = (np.abs(shares[:, 0] - np.median(shares[:, 0])) < 0.008).astype(float)
     model = BlendRegressor(random_state=0).fit(shares[::2], y[::2])
-    assert model.weights_["forest"] == pytest.approx(1, abs=0.05)
+    assert model.weights_["extra_trees"] > 0.85 * sum(model.weights_.values())
     assert model.score(shares[1::2], y[1::2]) > 0.9
 
 
@@ -85,9 +87,12 @@ def test_a_tree_members_held_out_predictions_cannot_recall_a_group():
         splits = k_fold(y, units, n_folds=5, stratify=False, seed=0)
         samples = Samples.of(X[groups], None, "test")
         lesson = Lesson(samples, y, y[:, None], splits, np.random.default_rng(0))
-        return np.corrcoef(TreeMember(ForestRegressor(8), 6, "relative").learn(lesson)[:, 0], y)[
-            0, 1
-        ]
+        return np.corrcoef(
+            TreeMember(ForestRegressor(8), 6, Pools.of_ranks(pd.DataFrame(index=range(200)))).learn(
+                lesson
+            )[:, 0],
+            y,
+        )[0, 1]
 
     assert correlation(groups) < 0.4 < 0.9 < correlation(None)
 

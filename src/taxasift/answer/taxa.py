@@ -59,8 +59,7 @@ def _pooling_steps(transform: Recipe) -> list[Recipe]:
 def _pooled(pair: Pair, everything: Split, transform: Recipe) -> Pair:
     pooling = transform.model_copy(update={"steps": _pooling_steps(transform)})
     pooled = prepare(pair, everything, pooling)
-    taxonomy = pooled.preparation.chain.taxonomy_after(pair.table.taxonomy)
-    taxonomy = taxonomy.iloc[pooled.preparation.outputs].set_axis(pooled.features)
+    taxonomy = pooled.preparation.taxonomy_of(pair.table)
     counts, totals, scale = sparse.csr_array(pooled.train), pair.table.totals, pair.table.scale
     table = CountTable(counts, pair.design.samples, pooled.features, taxonomy, totals, scale)
     return replace(pair, table=table)

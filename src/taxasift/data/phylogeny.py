@@ -37,6 +37,11 @@ class Phylogeny:
             last = further
         return last + 1
 
+    def tip_ranges(self) -> tuple[np.ndarray, np.ndarray]:
+        """For each node, where its clade starts and ends among `tips`."""
+        nodes = np.arange(len(self.parents))
+        return np.searchsorted(self.tips, nodes), np.searchsorted(self.tips, self.clade_ends())
+
     def pruned(self, taxa: pd.Index) -> Self | None:
         """The tree of those taxa, with the same distances between them; None if it has none."""
         is_wanted = self.taxa.isin(taxa)

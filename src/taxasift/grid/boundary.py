@@ -9,6 +9,7 @@ from cachetools import LRUCache, cached
 from scipy import sparse
 
 from taxasift.data.pair import Pair
+from taxasift.data.table import CountTable
 from taxasift.engine.clock import cpu_seconds
 from taxasift.matrices.entries import Matrix, varying_columns
 from taxasift.plan.recipes import Recipe, build
@@ -31,6 +32,10 @@ class Preparation:
     def apply(self, counts: sparse.csr_array, totals: np.ndarray) -> tuple[Matrix, np.ndarray]:
         """A matrix for a model, and the totals to give it."""
         return self.finish(*self.chain.transform_with_totals(counts[:, self.taxa], totals), totals)
+
+    def taxonomy_of(self, table: CountTable) -> pd.DataFrame:
+        """The taxonomy of the outputs, after a transform that leaves counts."""
+        return self.chain.taxonomy_after(table.taxonomy.iloc[self.taxa]).iloc[self.outputs]
 
     def finish(self, X: Matrix, after: np.ndarray, before: np.ndarray) -> tuple[Matrix, np.ndarray]:
         """Rarefied reads have new totals. After any other transform, totals are still depths."""
@@ -79,7 +84,7 @@ def prepare(pair: Pair, split: Split, transform: Recipe) -> Matrices:
     taxa = np.flatnonzero(varying_columns(counts))
     if not len(taxa):
         raise ValueError("no taxon varies among the training samples")
-    chain = build(transform, split.seed, table.taxonomy.iloc[taxa])
+    chain = build(transform, split.seed, taxonomy=table.taxonomy.iloc[taxa], tree=table.tree)
     y, groups = pair.task.encode(pair.y[train]), pair.design.groups_of(train)
     X, after = chain.fit_transform_with_totals(counts[:, taxa], y, table.totals[train], groups)
     preparation = Preparation(taxa, chain, np.flatnonzero(varying_columns(X)))

@@ -35,8 +35,12 @@ class FittedModel:
         if not len(columns):
             raise ValueError("no taxon is left to fit on")
         seed = seed_from(split.seed, model.identity())
+        relations = {}
+        if model.takes_counts:
+            taxonomy = matrices.preparation.taxonomy_of(pair.table).iloc[columns]
+            relations = {"taxonomy": taxonomy, "tree": pair.table.tree}
         estimator = fit_estimator(
-            build(model, seed, classes=pair.task.classes_among(y)),
+            build(model, seed, pair.task.classes_among(y), **relations),
             take_columns(matrices.train, columns),
             pair.task.encode(y),
             groups=pair.design.groups_of(split.train),

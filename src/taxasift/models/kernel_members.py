@@ -6,16 +6,13 @@ from sklearn.utils.extmath import row_norms
 
 from taxasift.matrices.entries import per_entry
 from taxasift.matrices.kernels import squared_distances, typical_distance
-from taxasift.models.members import Lesson, Samples
+from taxasift.models.members import Lesson, Samples, focus
 from taxasift.models.ridge_solver import draw_landmarks, fit_ridges, wide_kernel
 from taxasift.transforms.base import with_values
 
 PENALTIES = (0.02, 0.1, 0.5, 2.5)
 
-_MOST_FOCUSED = 1000
-# A taxon seen once or twice correlates with any outlying target.
-_LEAST_PREVALENCE = 3
-# Smaller squared distances between unit vectors, and variances of roots, are rounding noise.
+# Smaller squared distances between unit vectors are rounding noise.
 _NOISE = 1e-9
 
 
@@ -78,7 +75,7 @@ class FocusedRidge:
     def _fit(self, roots: sparse.csr_array, outputs: np.ndarray, train: np.ndarray) -> np.ndarray:
         """Fit on the rows `train`, and return the kernel of all samples."""
         landmarks, penalties = self.community.landmarks, (self.community.penalty,)
-        self.columns, self.stretch = _focus(roots[train], outputs[train])
+        self.columns, self.stretch = focus(roots[train], outputs[train])
         points = self._points(roots)
         self.points = points[landmarks]
         self.typical = max(2 * points[train].var(axis=0).sum(), _NOISE)
@@ -100,23 +97,3 @@ def _directions(samples: Samples) -> list[sparse.csr_array]:
     """Views of unit length, in which a deeper sample is not farther out for its extra taxa."""
     views = samples.fourth_roots(), samples.view("log")
     return [with_values(view, view.data / per_entry(view, row_norms(view))) for view in views]
-
-
-def _focus(X: sparse.csr_array, outputs: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The columns that explain most of the outputs, and a stretch of at most 1 for each."""
-    n_samples, n_columns = X.shape
-    mean = np.bincount(X.indices, X.data, n_columns) / n_samples
-    variance = np.bincount(X.indices, X.data**2, n_columns) / n_samples - mean**2
-    is_prevalent = np.bincount(X.indices, minlength=n_columns) >= _LEAST_PREVALENCE
-    usable = np.flatnonzero(is_prevalent & (variance > _NOISE))
-    spread = outputs.std(axis=0)
-    standard = (outputs - outputs.mean(axis=0)) / np.where(spread > 0, spread, 1)
-    explained = np.square(X.T @ standard / n_samples)[usable].sum(axis=1) / variance[usable]
-    best = np.argsort(-explained, kind="stable")[:_MOST_FOCUSED]
-    best = best[explained[best] > _NOISE]
-    if not len(best):
-        return best, np.empty(0)
-    # Standardising only halfway keeps the noise of rare taxa small.
-    deviation = np.sqrt(variance[usable[best]])
-    stretch = explained[best] / (deviation + deviation.mean())
-    return usable[best], stretch / stretch.max()

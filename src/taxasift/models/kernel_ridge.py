@@ -9,23 +9,15 @@ from taxasift.models.members import Member
 from taxasift.models.stack import Stack, StackClassifier, StackRegressor
 
 
-def kernel_members(share: float) -> dict[str, tuple[Member, float]]:
-    """The two ridges, dividing a prior share between them."""
-    community = CommunityRidge()
-    return {
-        "community": (community, 0.7 * share),
-        "focused": (FocusedRidge(community), 0.3 * share),
-    }
-
-
 class KernelRidge(Stack):
     """A ridge on the whole community, plus one on the taxa that follow the target. See `Stack`."""
 
     def __init__(self, *, random_state: Any = None) -> None:
         self.random_state = random_state
 
-    def _members(self, n_columns: int) -> dict[str, tuple[Member, float]]:
-        return kernel_members(1.0)
+    def _members(self, n_samples: int) -> dict[str, tuple[Member, float]]:
+        community = CommunityRidge()
+        return {"community": (community, 0.7), "focused": (FocusedRidge(community), 0.3)}
 
 
 class KernelRidgeRegressor(StackRegressor, KernelRidge):

@@ -11,7 +11,12 @@ _OFFSET_SPREAD = 0.3
 
 
 def learn_weights(
-    held_out: np.ndarray, outputs: np.ndarray, prior: np.ndarray, evidence: float, classifies: bool
+    held_out: np.ndarray,
+    outputs: np.ndarray,
+    prior: np.ndarray,
+    evidence: float,
+    classifies: bool,
+    leeway: float = 1.0,
 ) -> tuple[np.ndarray, np.ndarray]:
     """The most probable weights on the members' departures from the mean output, and intercepts.
 
@@ -25,6 +30,8 @@ def learn_weights(
     held_out : ndarray of shape (n_members, n_samples, n_outputs)
     evidence : float
         How many independent samples the held-out predictions are worth.
+    leeway : float
+        Scales the prior spread of all factors and intercepts.
     """
     mean, n_members = outputs.mean(axis=0), len(prior)
     departures = (held_out - mean).reshape(n_members, -1)
@@ -34,7 +41,7 @@ def learn_weights(
         loss, centre, spread = _log_squared_error, mean, 0.0
 
     def blend_at(point: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        common, own, offsets = np.split(point, [1, 1 + n_members])
+        common, own, offsets = np.split(leeway * point, [1, 1 + n_members])
         return prior * np.exp(common + own), centre + spread * offsets
 
     def objective(point: np.ndarray) -> tuple[float, np.ndarray]:
@@ -42,7 +49,7 @@ def learn_weights(
         value, slope = loss((weights @ departures).reshape(outputs.shape) + intercepts, outputs)
         own = weights * (departures @ slope.ravel())
         gradient = np.r_[own.sum(), own, spread * slope.sum(axis=0)]
-        return evidence * value + point @ point / 2, evidence * gradient + point
+        return evidence * value + point @ point / 2, leeway * evidence * gradient + point
 
     start = np.zeros(1 + n_members + len(mean))
     return blend_at(minimize(objective, start, jac=True, bounds=[(-10, 10)] * len(start)).x)

@@ -9,7 +9,14 @@ from scipy import sparse
 from taxasift.estimators.totals import sample_totals
 from taxasift.matrices.entries import Matrix, refuse_negative, tidy
 from taxasift.matrices.kernels import View, view_of
+from taxasift.transforms.pools import Pools
 from taxasift.validation.split import Split
+
+_MOST_FOCUSED = 1000
+# A taxon seen once or twice correlates with any outlying target.
+_LEAST_PREVALENCE = 3
+# Smaller variances of roots are rounding noise.
+_NOISE = 1e-9
 
 
 @dataclass(frozen=True)
@@ -37,6 +44,10 @@ class Samples:
 
     def view(self, view: View) -> sparse.csr_array:
         return view_of(self.parts, self.totals, view)
+
+    def roots(self, pools: Pools, root: int) -> sparse.csr_array:
+        """A root of the share of each part, and of each of `pools`."""
+        return pools.beside(self.view("relative")).power(1 / root)
 
     def fourth_roots(self) -> sparse.csr_array:
         return self.view("hellinger").sqrt()
@@ -67,3 +78,23 @@ class Member(Protocol):
 
     def predict(self, samples: Samples) -> np.ndarray:
         """Outputs of shape (n_samples, n_outputs)."""
+
+
+def focus(X: sparse.csr_array, outputs: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The columns that explain most of the outputs, and a stretch of at most 1 for each."""
+    n_samples, n_columns = X.shape
+    mean = np.bincount(X.indices, X.data, n_columns) / n_samples
+    variance = np.bincount(X.indices, X.data**2, n_columns) / n_samples - mean**2
+    is_prevalent = np.bincount(X.indices, minlength=n_columns) >= _LEAST_PREVALENCE
+    usable = np.flatnonzero(is_prevalent & (variance > _NOISE))
+    spread = outputs.std(axis=0)
+    standard = (outputs - outputs.mean(axis=0)) / np.where(spread > 0, spread, 1)
+    explained = np.square(X.T @ standard / n_samples)[usable].sum(axis=1) / variance[usable]
+    best = np.argsort(-explained, kind="stable")[:_MOST_FOCUSED]
+    best = best[explained[best] > _NOISE]
+    if not len(best):
+        return best, np.empty(0)
+    # Standardising only halfway keeps the noise of rare taxa small.
+    deviation = np.sqrt(variance[usable[best]])
+    stretch = explained[best] / (deviation + deviation.mean())
+    return usable[best], stretch / stretch.max()

@@ -34,12 +34,13 @@ class Stack(TakesTotals, Model):
     """
 
     takes_counts = True
+    _leeway = 1.0
     valid_settings: ClassVar[dict[str, Any]] = {
         **Model.valid_settings,
         "balance_classes": ["boolean"],
     }
 
-    def _members(self, n_columns: int) -> dict[str, tuple[Member, float]]:
+    def _members(self, n_samples: int) -> dict[str, tuple[Member, float]]:
         """Each member with its prior share, in the order in which they learn."""
         raise NotImplementedError
 
@@ -60,13 +61,15 @@ class Stack(TakesTotals, Model):
         splits = splits or [Split(np.arange(1), np.arange(1))]  # a single sample
         lesson = Lesson(samples, y, outputs, splits, np.random.default_rng(seed))
 
-        members = self._members(X.shape[1])
+        members = self._members(X.shape[0])
         self.members_ = {name: member for name, (member, _) in members.items()}
         held_out = np.array([member.learn(lesson) for member in self.members_.values()])
         prior = np.array([share for _, share in members.values()])
         # Samples of one group are worth more than one sample, and less than their number.
         evidence = np.sqrt(len(y) * n_groups)
-        weights, self.intercepts_ = learn_weights(held_out, outputs, prior, evidence, classifies)
+        weights, self.intercepts_ = learn_weights(
+            held_out, outputs, prior, evidence, classifies, self._leeway
+        )
         self.weights_ = dict(zip(members, weights.tolist(), strict=True))
         self.mean_ = outputs.mean(axis=0)
         return self

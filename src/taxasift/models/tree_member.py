@@ -2,10 +2,13 @@
 
 import numpy as np
 
-from taxasift.matrices.kernels import View
 from taxasift.models.forest import Forest
 from taxasift.models.members import Lesson, Samples
+from taxasift.transforms.pools import Pools
 from taxasift.trees import SortedColumns
+
+# Random cuts fall evenly over a column's range, which a root spreads over orders of magnitude.
+_ROOT = 5
 
 
 class TreeMember:
@@ -15,13 +18,13 @@ class TreeMember:
     sample's from all rounds, so no tree is grown for validation alone.
     """
 
-    def __init__(self, forest: Forest, n_rounds: int, view: View) -> None:
+    def __init__(self, forest: Forest, n_rounds: int, pools: Pools) -> None:
         self.forest = forest
         self.n_rounds = n_rounds
-        self.view = view
+        self.pools = pools
 
     def learn(self, lesson: Lesson) -> np.ndarray:
-        X = lesson.samples.view(self.view)
+        X = lesson.samples.roots(self.pools, _ROOT)
         n_samples, self.n_outputs = lesson.outputs.shape
         is_seen = np.ones((self.n_rounds, n_samples))
         for fold, (train, _) in enumerate(lesson.splits):
@@ -36,7 +39,7 @@ class TreeMember:
         return held_out
 
     def predict(self, samples: Samples) -> np.ndarray:
-        return self._mean_value(self.trees.leaves(samples.view(self.view)))
+        return self._mean_value(self.trees.leaves(samples.roots(self.pools, _ROOT)))
 
     def _mean_value(self, leaves: np.ndarray) -> np.ndarray:
         return self.trees.sum_values(leaves)[:, : self.n_outputs] / leaves.shape[1]

@@ -24,6 +24,7 @@ from taxasift.tasks.names import TASK_NAMES, TaskName
 
 # chi2 gives way to f_test wherever it cannot run.
 DEFAULT_MEMBERS = ("forest_importance", "chi2", "mutual_info", "mrmr", "fcbf", "multisurf")
+_FILLED_IN = ("task", "taxonomy", "tree")
 _NEEDED_METHOD = {"transforms": "transform", "selectors": "get_support", "models": "predict"}
 
 
@@ -97,7 +98,7 @@ def _known_settings(
     takes = {each: inspect.signature(c).parameters if c else {} for each, c in classes.items()}
     if any(parameter.kind is parameter.VAR_KEYWORD for parameter in takes[task].values()):
         return settings
-    known = [name for names in takes.values() for name in names if name not in ("task", "taxonomy")]
+    known = [name for names in takes.values() for name in names if name not in _FILLED_IN]
     for key in settings:
         if key not in known:
             raise InputError(f"{use} has no setting {key!r}. {suggest(key, known)}")

@@ -4,9 +4,7 @@ from collections.abc import Sequence
 from inspect import signature
 from typing import Any, Literal, TypeAlias
 
-import pandas as pd
 from pydantic import BaseModel, ConfigDict
-from sklearn.base import TransformerMixin
 
 from taxasift.models import MODELS
 from taxasift.plan.own_code import import_method
@@ -93,30 +91,28 @@ def class_of(kind: Kind, use: str, task: TaskName) -> Any:
     return import_method(use)
 
 
-def build(
-    recipe: Recipe, seed: int = 0, taxonomy: pd.DataFrame | None = None, classes: Sequence[str] = ()
-) -> Any:
-    """A new estimator, with the task, seed and taxonomy filled in where it takes them.
+def build(recipe: Recipe, seed: int = 0, classes: Sequence[str] = (), **relations: Any) -> Any:
+    """A new estimator, with the task, the seed and `relations` filled in where it takes them.
 
-    Estimators see classes as positions in `classes`, so weights by name are renumbered.
+    `relations` are the `taxonomy` and `tree` of the input columns. Estimators see classes as
+    positions in `classes`, so weights by name are renumbered.
     """
     make = class_of(recipe.kind, recipe.use, recipe.task)
     if not isinstance(make, type):
         return make  # a function, as the value of a setting
-    settings = {name: build(part, seed, taxonomy, classes) for name, part in recipe.parts.items()}
+    # What a wrapper hands to its parts may be other columns, so they get no relations.
+    settings = {name: build(part, seed, classes) for name, part in recipe.parts.items()}
     if recipe.use == CHAIN:
-        settings["steps"] = [build(step, seed, taxonomy, classes) for step in recipe.steps]
+        settings["steps"] = [build(step, seed, classes, **relations) for step in recipe.steps]
     if isinstance(recipe.size, int):
         settings["n_features"] = recipe.size
     if by_name := recipe.class_weights():
         settings["class_weight"] = {at: by_name.get(name, 1) for at, name in enumerate(classes)}
-    context: dict[str, Any] = {"random_state": seed}
+    context: dict[str, Any] = {"random_state": seed, **relations}
     if hasattr(make, "split") and "shuffle" in signature(make).parameters:
         context = context if recipe.settings.get("shuffle") else {}  # KFold refuses an idle seed
     if issubclass(make, TaxonSelector):
         context["task"] = recipe.task
-    if issubclass(make, TransformerMixin):
-        context["taxonomy"] = taxonomy
     taken = {name: value for name, value in context.items() if name in signature(make).parameters}
     return make(**taken | recipe.settings | settings)
 

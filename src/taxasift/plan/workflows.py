@@ -74,11 +74,11 @@ def runnable_selectors(
     pair: Pair, plan: SelectionPlan
 ) -> tuple[dict[Workflow, Recipes], list[tuple[str, ...]]]:
     """Each transform and selector, and rows of WORKFLOW and a reason for those that cannot run."""
-    workflows, task = {}, pair.task.name
+    workflows, task, table = {}, pair.task.name, pair.table
     left_out: list[tuple[str, ...]] = []
     for transform_name, transform in plan.transforms[task].items():
         chain = build(transform)
-        if reason := chain.unsuitable(pair.table.scale, list(pair.table.taxonomy.columns)):
+        if reason := chain.unsuitable(table.scale, list(table.taxonomy), has_tree=bool(table.tree)):
             left_out.append((transform_name, ANY, ANY, reason.rstrip(".")))
             continue
         for name, size in plan.sweep(task):
@@ -106,7 +106,7 @@ def runnable_workflows(
     counted = {name: count_steps(each) for name, each in selection.transforms[task].items()}
     run_under: dict[tuple, str] = {}
     for workflow in sorted(selectors, key=lambda each: bool(counted[each.transform][1])):
-        if not build(selectors[workflow].transform).reduces:
+        if _gives_taxa(build(selectors[workflow].transform)):
             run_under.setdefault(_counts_key(workflow, counted), workflow.transform)
     for workflow, recipes in selectors.items():
         chain = build(recipes.transform)
@@ -117,8 +117,8 @@ def runnable_workflows(
                 continue
             if not recipe.takes_counts:
                 reason = _needs_positive(model, chain, name)
-            elif chain.reduces:
-                reason = f"{name} needs taxa, not components"
+            elif not _gives_taxa(chain):
+                reason = f"{name} needs taxa, not {'components' if chain.reduces else 'their sums'}"
             elif (other := run_under[_counts_key(workflow, counted)]) != workflow.transform:
                 reason = f"{name} makes its own views of the counts, and ran under {other}"
             if reason:
@@ -136,6 +136,10 @@ def runnable_workflows(
             f"{pair.name}: no workflow of the grid can run ({reasons}). Change `grid`."
         )
     return workflows, table
+
+
+def _gives_taxa(chain: Any) -> bool:
+    return not (chain.reduces or chain.overlaps)
 
 
 def _counts_key(workflow: Workflow, counted: dict[str, tuple[Recipe, Any]]) -> tuple:

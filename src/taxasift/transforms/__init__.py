@@ -7,8 +7,10 @@ from taxasift.transforms.logarithms import CLR, RCLR, Log
 from taxasift.transforms.nmf import NMF
 from taxasift.transforms.pca import PCA
 from taxasift.transforms.pcoa import PCoA
+from taxasift.transforms.philr import PhILR
 from taxasift.transforms.prevalence import Prevalence
 from taxasift.transforms.rarefied import Rarefied
+from taxasift.transforms.relatives import AllRanks, Clades
 from taxasift.transforms.scaling import Counts, Hellinger, Presence, Relative
 
 TRANSFORMS: dict[str, type[TableTransform]] = {
@@ -21,6 +23,9 @@ TRANSFORMS: dict[str, type[TableTransform]] = {
     "rclr": RCLR,
     "rarefied": Rarefied,
     "aggregate": Aggregate,
+    "all_ranks": AllRanks,
+    "clades": Clades,
+    "philr": PhILR,
     "prevalence": Prevalence,
     "pca": PCA,
     "nmf": NMF,

@@ -7,9 +7,10 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from taxasift.errors import InputError, quote_some, suggest
+from taxasift.errors import InputError, suggest
 from taxasift.matrices.entries import Matrix
 from taxasift.transforms.base import TableTransform
+from taxasift.transforms.pools import input_taxonomy
 
 UNASSIGNED = "unassigned"
 
@@ -54,7 +55,7 @@ class Aggregate(TableTransform):
     def _learn(self, X: sparse.csr_array, totals: np.ndarray) -> None:
         taxonomy = pd.DataFrame() if self.taxonomy is None else self.taxonomy
         ranks = self.ranks_kept(taxonomy.columns)
-        lineages = align_taxonomy(taxonomy[ranks], self).astype("string").fillna("")
+        lineages = input_taxonomy(self, taxonomy[ranks]).astype("string").fillna("")
         grouped = lineages.replace(UNASSIGNED, "").groupby(ranks)
         self.output_of_ = grouped.ngroup().to_numpy()
         self.lineages_ = grouped.size().index.to_frame(index=False)
@@ -76,20 +77,4 @@ class Aggregate(TableTransform):
         return np.array(names_out, dtype=object)
 
     def taxonomy_after(self, taxonomy: pd.DataFrame) -> pd.DataFrame:
-        return self.lineages_
-
-
-def align_taxonomy(taxonomy: pd.DataFrame, fitted: TableTransform) -> pd.DataFrame:
-    """One row for each input column of `fitted`: by name where there are names, else by order."""
-    names = pd.Index(getattr(fitted, "feature_names_in_", []))
-    known = names.isin(taxonomy.index)
-    if known.any():
-        if not known.all():
-            raise InputError(f"aggregate: 'taxonomy' lacks {quote_some(names[~known])}.")
-        taxonomy = taxonomy.loc[names]
-    if len(taxonomy) != fitted.n_features_in_:
-        raise InputError(
-            f"aggregate: 'taxonomy' has {len(taxonomy)} rows, but the table has "
-            f"{fitted.n_features_in_} feature(s). Give one row per taxon."
-        )
-    return taxonomy
+        return self.lineages_.set_axis(self._names_after(taxonomy.index))

@@ -40,6 +40,10 @@ class TableTransform(TakesTotals, TransformerMixin, BaseEstimator):
         The output can be negative even where the input is not.
     reduces : bool
         The outputs are components, not taxa.
+    overlaps : bool
+        Some outputs are sums of others.
+    needs_tree : bool
+        The taxa must come with a phylogeny.
     """
 
     needs_reads = False
@@ -48,6 +52,8 @@ class TableTransform(TakesTotals, TransformerMixin, BaseEstimator):
     keeps_counts = False
     may_be_negative = False
     reduces = False
+    overlaps = False
+    needs_tree = False
     valid_settings: ClassVar[dict[str, Any]] = {}
 
     @property

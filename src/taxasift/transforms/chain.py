@@ -12,9 +12,10 @@ from taxasift.data.table import Scale
 from taxasift.errors import InputError
 from taxasift.estimators.fitting import check_settings
 from taxasift.matrices.entries import Matrix
-from taxasift.transforms.aggregate import Aggregate, align_taxonomy
+from taxasift.transforms.aggregate import Aggregate
 from taxasift.transforms.base import SupervisedTransform, TableTransform
 from taxasift.transforms.foreign import Foreign
+from taxasift.transforms.pools import input_taxonomy
 
 
 class TransformChain(SupervisedTransform):
@@ -23,7 +24,7 @@ class TransformChain(SupervisedTransform):
     Parameters
     ----------
     steps : list of transformers
-        Ours, or any of scikit-learn's kind. The `taxonomy` of an `Aggregate` step describes
+        Ours, or any of scikit-learn's kind. The `taxonomy` of a step describes
         the columns that enter the chain.
 
     Attributes
@@ -71,15 +72,21 @@ class TransformChain(SupervisedTransform):
     def reduces(self) -> bool:  # type: ignore[override]
         return any(step.reduces for step in self._flat_steps())
 
+    @property
+    def overlaps(self) -> bool:  # type: ignore[override]
+        return any(step.overlaps for step in self._flat_steps())
+
     def check_parts(self) -> None:
         for step in self._flat_steps():
             check_settings(step)
         self._check_order()
 
-    def unsuitable(self, scale: Scale, ranks: list[str]) -> str | None:
+    def unsuitable(self, scale: Scale, ranks: list[str], *, has_tree: bool = False) -> str | None:
         """Why the chain cannot take a table of this scale and these taxonomic ranks, if so."""
         if self.needs_reads and scale != "reads":
             return f"rarefied needs whole read counts, but the table holds {scale}."
+        if not has_tree and (names := [s.name for s in self._flat_steps() if s.needs_tree]):
+            return f"{names[0]} needs a `tree`, but none is given."
         try:
             self._check_order()
             for step in self._flat_steps():
@@ -101,8 +108,8 @@ class TransformChain(SupervisedTransform):
     ) -> tuple[Matrix, np.ndarray]:
         self.steps_: list[TableTransform] = []
         for step in map(clone, self._flat_steps()):
-            if isinstance(step, Aggregate) and step.taxonomy is not None:
-                step.taxonomy = self.taxonomy_after(align_taxonomy(step.taxonomy, self))
+            if hasattr(step, "taxonomy"):
+                step.taxonomy = self.taxonomy_after(input_taxonomy(self, step.taxonomy))
             X, totals = step.fit_transform_with_totals(X, y, totals, groups)
             self.steps_.append(step)
         return X, totals
@@ -131,6 +138,10 @@ class TransformChain(SupervisedTransform):
 def _conflict(earlier: TableTransform, step: TableTransform) -> str | None:
     if step.needs_abundances and earlier.reduces:
         return "it needs taxa, not components"
+    if hasattr(step, "taxonomy") and earlier.overlaps:
+        return "it needs taxa that do not contain each other"
+    if step.needs_tree and isinstance(earlier, Aggregate):
+        return "it needs the taxa of the tree"
     if isinstance(earlier, Foreign):
         # Only its output can tell, and the step checks that.
         return None

@@ -15,6 +15,9 @@ WORDS = {
         "rclr": "robust centred log-ratios",
         "rarefied": "rarefied counts",
         "aggregate": "sums by lineage",
+        "all_ranks": "relative abundances at all taxonomic ranks",
+        "clades": "relative abundances of taxa and clades",
+        "philr": "phylogenetic balances (PhILR)",
         "prevalence": "prevalent taxa",
         "pca": "principal components",
         "nmf": "non-negative factors",
@@ -54,7 +57,7 @@ WORDS = {
         "mlp": "a multilayer perceptron",
         "naive_bayes": "Gaussian naive Bayes",
         "kernel_ridge": "kernel ridge regression",
-        "blend": "a blend of forests and kernel ridges",
+        "blend": "a blend of extra trees and ridge regressions",
     },
 }
 

@@ -1,0 +1,105 @@
+"""Sets of related taxa, from a taxonomy or a phylogeny, whose abundances can be summed."""
+
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from taxasift.data.phylogeny import Phylogeny
+from taxasift.errors import InputError, quote_some
+from taxasift.io.taxonomy import taxonomy_of
+
+# Of nested clades whose sizes lie within this factor only the widest counts, so that even on a
+# ladder a taxon is in a few dozen.
+_CLADE_STEP = 1.3
+_GENUS_OF_BINOMIAL = r"^\[?([A-Z][a-z]+)\]?[ _][a-z]"
+
+
+@dataclass(frozen=True)
+class Pools:
+    """Named sets of two or more taxa. `members` is 1 where a taxon (row) is in a set (column)."""
+
+    members: sparse.csr_array
+    names: np.ndarray
+
+    @classmethod
+    def of_ranks(cls, taxonomy: pd.DataFrame) -> Self:
+        """Each named group of each rank, unless it holds no more than one of its subgroups."""
+        taxonomy = taxonomy if taxonomy.shape[1] else _ranks_in_names(taxonomy.index)
+        taxonomy = taxonomy.astype("string").fillna("")
+        n_taxa, levels = len(taxonomy), []
+        group = np.zeros(n_taxa, np.int64)
+        for rank, names in taxonomy.items():
+            codes, distinct = pd.factorize(names)
+            # Namesakes under different parents stay apart.
+            group = pd.factorize(group * len(distinct) + codes)[0]
+            levels.append((rank, np.asarray(distinct, dtype=object)[codes], group))
+
+        narrower, rows, columns, labels = np.ones(n_taxa), [], [], list[str]()
+        for rank, names, group in reversed(levels):
+            size = np.bincount(group)[group]
+            taxa = np.flatnonzero((size > narrower) & (names != ""))
+            _, first, column = np.unique(group[taxa], return_index=True, return_inverse=True)
+            rows.append(taxa)
+            columns.append(column + len(labels))
+            labels += [f"{name} ({rank})" for name in names[taxa[first]]]
+            narrower[taxa] = size[taxa]
+        return cls._of(n_taxa, rows, columns, labels)
+
+    @classmethod
+    def of_clades(cls, tree: Phylogeny, taxa: pd.Index) -> Self:
+        """Clades of all sizes, each named after its first and last taxon."""
+        if (pruned := tree.pruned(taxa)) is None:
+            return cls._of(len(taxa), [], [], [])
+        first, end = pruned.tip_ranges()
+        level = np.floor(np.log(end - first) / np.log(_CLADE_STEP))
+        nodes = np.flatnonzero((level > 0) & (level < level[pruned.parents]))
+        first, sizes, names = first[nodes], (end - first)[nodes], pruned.taxa.to_numpy(object)
+        tips = np.arange(sizes.sum()) + np.repeat(first - (np.cumsum(sizes) - sizes), sizes)
+        labels = [f"clade {names[a]} to {names[a + n - 1]}" for a, n in np.c_[first, sizes]]
+        rows, columns = taxa.get_indexer(pruned.taxa)[tips], np.repeat(range(len(nodes)), sizes)
+        return cls._of(len(taxa), [rows], [columns], labels)
+
+    @classmethod
+    def _of(cls, n_taxa: int, rows: list, columns: list, labels: list[str]) -> Self:
+        places = tuple(np.concatenate([[], *each]).astype(np.int32) for each in (rows, columns))
+        members = sparse.csr_array((np.ones(len(places[0])), places), (n_taxa, len(labels)))
+        names = pd.Series(labels, dtype=object)
+        earlier = names.groupby(names).cumcount()
+        names[earlier > 0] += [f" {count + 1}" for count in earlier[earlier > 0]]
+        return cls(members, names.to_numpy(object))
+
+    def beside(self, X: sparse.csr_array) -> sparse.csr_array:
+        """The columns of `X`, and then each set's sum. Columns past the taxa are in no set."""
+        if not len(self.names):
+            return X
+        sums = X[:, : self.members.shape[0]] @ self.members
+        return sparse.hstack([X, sums.sorted_indices()], format="csr")
+
+
+def input_taxonomy(fitted: Any, taxonomy: pd.DataFrame | None) -> pd.DataFrame:
+    """One row for each input column of `fitted`: by name where there are names, else by order."""
+    names = pd.Index(getattr(fitted, "feature_names_in_", []))
+    if taxonomy is None:
+        return pd.DataFrame(index=names if len(names) else range(fitted.n_features_in_))
+    owner, known = type(fitted).__name__, names.isin(taxonomy.index)
+    if known.any():
+        if not known.all():
+            raise InputError(f"{owner}: 'taxonomy' lacks {quote_some(names[~known])}.")
+        taxonomy = taxonomy.loc[names]
+    if len(taxonomy) != fitted.n_features_in_:
+        raise InputError(
+            f"{owner}: 'taxonomy' has {len(taxonomy)} rows, but the table has "
+            f"{fitted.n_features_in_} feature(s). Give one row per taxon."
+        )
+    return taxonomy.set_axis(names) if len(names) else taxonomy
+
+
+def _ranks_in_names(taxa: pd.Index) -> pd.DataFrame:
+    """Lineages where the names are such, or else the genus of each name like Alistipes shahii."""
+    names = pd.Index(taxa.astype(str))
+    if (ranks := taxonomy_of(pd.DataFrame(index=names))).shape[1]:
+        return ranks
+    return names.str.extract(_GENUS_OF_BINOMIAL).set_axis(["genus"], axis=1)
