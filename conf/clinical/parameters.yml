@@ -1,7 +1,7 @@
 # The study of Pödör and Hekfusz (2024): six selectors at twenty sizes and their ensembles, before
 # a random forest, on both cohorts. Run it with `kedro run --env clinical`.
 
-validation: {folds: 10, repeats: 1, seed: 0}
+validation: {folds: 10, repeats: 1, seed: 0, metric: f1, operating_point: model}
 report: {title: The clinical study}
 
 grid:

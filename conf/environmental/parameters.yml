@@ -4,7 +4,7 @@
 # It follows the paper in splitting samples at random (`group: none`), although every dataset here
 # revisits its sites. The scores therefore describe new samples from known sites, not new sites.
 
-validation: {holdout: 0.2, repeats: 1, seed: 0}
+validation: {holdout: 0.2, repeats: 1, seed: 0, metric: f1, operating_point: model}
 report: {title: The environmental study, rank_test: rank_sum}
 
 grid:

@@ -9,6 +9,7 @@ import zlib
 import numpy as np
 import pandas as pd
 from scipy import sparse
+from scipy.special import softmax
 from scipy.stats import pearsonr, rankdata
 from threadpoolctl import threadpool_limits
 
@@ -28,7 +29,14 @@ from taxasift.spec.study import Compute
 from taxasift.validation.schemes import make_splits
 from tests.benchmarks.timing import print_header, print_row
 from tests.inference.designs import WITH_SIGNAL, WITHOUT_SIGNAL
-from tests.inference.studies import DESIGNS, TASKS, draw_study, records_of, splits_of
+from tests.inference.studies import (
+    DESIGNS,
+    TASKS,
+    draw_study,
+    predictions_in,
+    records_of,
+    splits_of,
+)
 
 SIGNALS = {
     "none": {},
@@ -38,6 +46,8 @@ SIGNALS = {
 }
 SIZES = (5, 15, 50, 200)
 N_FEATURES = np.repeat(SIZES, 5)
+# The more strongly penalised ridge on the most taxa.
+DEFAULT = 16
 
 
 def grid_predictions(X, y, X_new, task):
@@ -56,10 +66,18 @@ def grid_predictions(X, y, X_new, task):
         forest = ForestRegressor(n_estimators=15, max_features="sqrt", random_state=0)
         predictions.append(forest.fit(train, target).predict(new))
     values = np.array(predictions) + y.mean()
-    return values if task == "regression" else (values > 0.5).astype(float)
+    return (
+        values if task == "regression" else softmax(4 * np.stack([1 - values, values], -1), axis=-1)
+    )
 
 
-def judge_estimate(study, seed):
+def score_of(pair, observed, said, workflow=0):
+    predicted, stated = predictions_in(said)
+    stated = None if stated is None else stated[workflow]
+    return pair.task.score(observed, predicted[workflow], stated)[pair.task.metric]
+
+
+def judge_estimate(study, seed, default):
     """The recommendation, beside the score that its workflow reaches on fresh samples."""
     pair, fresh = study.pair, study.fresh
     X, X_fresh = (view_of(p.table.counts, p.table.totals, "log").toarray() for p in (pair, fresh))
@@ -68,12 +86,11 @@ def judge_estimate(study, seed):
         splits_of(pair, seed),
         lambda train, test: grid_predictions(X[train], pair.y[train], X[test], pair.task.name),
     )
-    pick = recommend(held_out, N_FEATURES, seed)
-    predicted = grid_predictions(X, pair.y, X_fresh, pair.task.name)[pick.best]
-    truth = pair.task.score(fresh.y, predicted)[pick.metric]
+    pick = recommend(held_out, N_FEATURES, seed, default)
+    truth = score_of(pair, fresh.y, grid_predictions(X, pair.y, X_fresh, pair.task.name), pick.best)
     return {
         "true score": truth,
-        "naive bias": pick.naive - truth,
+        "naive bias": pick.workflows["score"].max() - truth,
         "corrected bias": pick.estimate - truth,
         "covered": pick.low <= truth <= pick.high,
     }
@@ -101,13 +118,13 @@ def judge_tests(study, n_permutations=N_PERMUTATIONS):
     }
 
 
-def outcomes(design, signal, seeds):
+def outcomes(design, signal, seeds, default=DEFAULT):
     """One row per study."""
     rows = []
     for seed in seeds:
         task = TASKS[seed % 2]
         study = draw_study(design, task, seed, n_fresh=1500, **SIGNALS[signal])
-        judged = judge_tests(study) | judge_estimate(study, seed)
+        judged = judge_tests(study) | judge_estimate(study, seed, default)
         rows.append({"design": design, "signal": signal, "task": task} | judged)
     return pd.DataFrame(rows)
 
@@ -118,7 +135,11 @@ def ridge_predictions(pair, train, new):
     X, new = X - X.mean(axis=0), log_view(new) - X.mean(axis=0)
     values = new @ np.linalg.solve(X.T @ X + X.shape[1] * np.eye(X.shape[1]), X.T @ outputs)
     values += outputs.mean(axis=0)
-    return np.unique(pair.y[train])[values.argmax(axis=1)][None] if pair.classes else values.T
+    if not pair.classes:
+        return values.T
+    stated = np.zeros((len(values), len(pair.classes)))
+    stated[:, np.unique(pair.y[train])] = softmax(4 * values, axis=1)
+    return stated[None]
 
 
 def log_view(counts):
@@ -133,7 +154,8 @@ def answer_for(pair, splits, test):
         pair, splits, lambda train, new: ridge_predictions(pair, train, counts[new])
     )
     pick = recommend(records, np.ones(1), splits.seed)
-    board = Leaderboard(pd.DataFrame([["log", "none", "ridge"]], columns=WORKFLOW), pick, np.nan)
+    table = pd.DataFrame([["log", "none", "ridge"]], columns=WORKFLOW).assign(recommended=True)
+    board = Leaderboard(table, pick, np.nan, [], pd.DataFrame())
     controls = score_controls(pair, splits, Engine(Compute(workers=1)))
     return judge(pair, board, test, controls), controls
 
@@ -152,8 +174,8 @@ def judge_case(case, seed):
     columns = pair.table.taxa.astype(int)
     if case.fresh:
         counts, y = case.fresh
-        predicted = ridge_predictions(pair, np.arange(len(pair.y)), counts[:, columns])[0]
-        score_covered = verdict.low <= pair.task.score(y, predicted)[verdict.metric] <= verdict.high
+        said = ridge_predictions(pair, np.arange(len(pair.y)), counts[:, columns])
+        score_covered = verdict.low <= score_of(pair, y, said) <= verdict.high
     taxa = associate(pair, test.p_adjusted).set_axis(columns)
     confirmed, truth = taxa.index[taxa["confirmed"]], pd.Series(case.effects, dtype=float)
     planted = taxa.loc[truth.index]

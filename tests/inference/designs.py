@@ -43,11 +43,13 @@ class Case:
         metadata = pd.DataFrame(self.columns, index=ids).iloc[order].round(4).astype(str)
         return Community(table, metadata)
 
-    def curated(self, seed=0):
+    def curated(self, seed=0, metric=None):
         """The pair and its validation."""
         validation = Validation(seed=seed, repeats=1, **self.validation)
         target = {"column": "y", **self.settings}
-        settings = Curation(dataset="d", name="y", target=target, forward=validation.time)
+        settings = Curation(
+            dataset="d", name="y", target=target, forward=validation.time, metric=metric
+        )
         return curate(self.community(), settings)[0], validation
 
 

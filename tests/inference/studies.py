@@ -121,4 +121,10 @@ def splits_of(pair, seed=0, **validation):
 
 def records_of(pair, splits, predict):
     """The held-out records of `predict(train, test)`, which gives one row per workflow."""
-    return HeldOut.of(pair, splits.outer, np.hstack([predict(*split) for split in splits.outer]))
+    said = np.hstack([predict(*split) for split in splits.outer])
+    return HeldOut.of(pair, splits.outer, *predictions_in(said))
+
+
+def predictions_in(said):
+    """Values or calls, and probabilities. With an axis for classes, `said` holds the latter."""
+    return (said, None) if said.ndim == 2 else (said.argmax(axis=2), said)

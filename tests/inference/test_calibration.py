@@ -21,7 +21,9 @@ def test_null_studies_are_seldom_significant_and_confirm_little():
 
 
 def test_the_pick_among_useless_workflows_is_corrected():
-    judged = pd.concat(outcomes(design, "none", range(15)) for design in ("paired", "repeated"))
+    judged = pd.concat(
+        outcomes(design, "none", range(15), default=None) for design in ("paired", "repeated")
+    )
     assert abs(judged["corrected bias"].mean()) < judged["naive bias"].mean() / 2
     assert judged["covered"].mean() >= 0.9
 

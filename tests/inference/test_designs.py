@@ -17,9 +17,9 @@ def case_of(name, seed=0):
     return (WITHOUT_SIGNAL | WITH_SIGNAL)[name](np.random.default_rng(seed))
 
 
-def answer_to(case, seed=0):
+def answer_to(case, seed=0, metric=None):
     """The verdict and the controls."""
-    pair, validation = case.curated(seed)
+    pair, validation = case.curated(seed, metric)
     return answer_for(pair, make_splits(pair, validation), permutation_test(pair))
 
 
@@ -97,7 +97,7 @@ def test_covariates_score_at_least_what_a_straight_line_does():
 def test_two_cohorts_give_a_real_gain_and_intervals_of_a_steady_width():
     widths = []
     for seed in range(4):
-        verdict, controls = answer_to(case_of("two cohorts", seed))
+        verdict, controls = answer_to(case_of("two cohorts", seed), metric="f1")
         gain = controls.set_index("control").loc["added_by_community"]
         assert 0 < gain["low"] < gain["score"] < gain["high"]
         widths.append(verdict.high - verdict.low)
@@ -106,7 +106,8 @@ def test_two_cohorts_give_a_real_gain_and_intervals_of_a_steady_width():
 
 def test_two_sampling_dates_still_give_an_interval():
     case = case_of("two cohorts")
-    verdict, _ = answer_to(Case(case.counts, case.columns, {"group": "none", "time": "centre"}))
+    dated = Case(case.counts, case.columns, {"group": "none", "time": "centre"})
+    verdict, _ = answer_to(dated, metric="f1")
     assert 0.1 < verdict.high - verdict.low < 0.4
 
 

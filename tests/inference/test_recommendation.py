@@ -79,3 +79,19 @@ def test_a_single_held_out_unit_gives_no_interval_and_separates_nothing():
     assert np.isnan([pick.low, pick.high]).all()
     assert pick.estimate <= pick.naive
     assert pick.workflows["tied"].all()
+
+
+def test_the_default_stays_among_equals_and_its_estimate_is_not_marked_down():
+    held_out = noisy([0.5] * 30)
+    picks = [recommend(held_out, np.ones(30), 0, default) for default in range(30)]
+    kept = [pick for default, pick in enumerate(picks) if pick.best == default]
+    assert len(kept) >= 27
+    assert np.mean([pick.estimate for pick in kept]) == pytest.approx(
+        held_out.pooled_scores()["r2"].mean(), abs=0.02
+    )
+
+
+def test_the_default_gives_way_to_a_clearly_better_workflow():
+    pick = recommend(noisy([0.8, 0.8, 0.3, 0.8]), np.ones(4), 0, default=0)
+    assert pick.best == 2
+    assert list(pick.workflows["difference_high"] < 0) == [True, True, False, True]

@@ -1,6 +1,6 @@
 import pytest
 
-from taxasift.io.taxonomy import ranked_names
+from taxasift.data.lineages import ranked_names
 from tests.io.files import contents, read, refusal, write, zipped
 
 METAPHLAN = """#mpa_v30

@@ -52,12 +52,12 @@ def test_the_blend_beats_the_forest_on_a_signal_spread_over_many_taxa(task):
     assert blend < 0.9 * forest
 
 
-def test_the_blend_falls_back_on_the_trees_where_only_they_see_the_signal():
+def test_the_blend_falls_back_on_the_forest_where_only_it_sees_the_signal():
     # A band of one taxon's share: no correlation points to it, and distances drown it.
     shares = np.random.default_rng(0).dirichlet(np.full(40, 3), 1600)
     y = (np.abs(shares[:, 0] - np.median(shares[:, 0])) < 0.008).astype(float)
     model = BlendRegressor(random_state=0).fit(shares[::2], y[::2])
-    assert model.weights_["extra_trees"] > 0.85 * sum(model.weights_.values())
+    assert model.weights_["forest"] == pytest.approx(1, abs=0.05)
     assert model.score(shares[1::2], y[1::2]) > 0.9
 
 
@@ -88,7 +88,7 @@ def test_a_tree_members_held_out_predictions_cannot_recall_a_group():
         samples = Samples.of(X[groups], None, "test")
         lesson = Lesson(samples, y, y[:, None], splits, np.random.default_rng(0))
         return np.corrcoef(
-            TreeMember(ForestRegressor(8), 6, Pools.of_ranks(pd.DataFrame(index=range(200)))).learn(
+            TreeMember(ForestRegressor(8), Pools.of_ranks(pd.DataFrame(index=range(200)))).learn(
                 lesson
             )[:, 0],
             y,

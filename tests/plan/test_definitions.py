@@ -78,7 +78,7 @@ def test_any_scikit_learn_class_joins_the_grid(tmp_path):
     )
     board = run.conclude()[0].leaderboard.set_index("model")
     assert (board["n_features"] == 8).all() and (board["f1"] > 0.8).all()
-    assert board["auroc"].notna().to_dict() == {"knn": True, "sklearn.svm.LinearSVC": False}
+    assert board["auroc"].notna().to_dict() == {"knn": True, "sklearn.svm.LinearSVC": True}
     assert run.trials.left_out["model"].tolist() == ["sklearn.linear_model.Ridge"]
 
 

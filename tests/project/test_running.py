@@ -29,7 +29,7 @@ def test_a_run_leaves_the_promised_files(finished):
         assert finished.table(name).columns[: len(columns)].tolist() == columns
     scores, summary = finished.table("scores"), finished.table("summary")
     assert len(scores) == 2 * 2 * 3 and (scores["status"] == "ok").all()
-    assert summary["metric"].tolist() == ["r2", "f1"] and (summary["p_value"] < 0.05).all()
+    assert summary["metric"].tolist() == ["r2", "auroc"] and (summary["p_value"] < 0.05).all()
     metadata = pd.read_csv(finished.root / "data/01_raw/metadata.csv", index_col=0)
     predictions = finished.table("predictions").query("target == 'status'")
     assert predictions["observed"].tolist() == metadata["status"][predictions["sample"]].tolist()

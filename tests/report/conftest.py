@@ -11,7 +11,9 @@ def cells(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def numeric(cells):
-    return run_pair(cells, community(samples_per_subject=2), "ph", rules={"group": "subject"})
+    return run_pair(
+        cells, community(samples_per_subject=2, effect=2.5), "ph", rules={"group": "subject"}
+    )
 
 
 @pytest.fixture(scope="session")

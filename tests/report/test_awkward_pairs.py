@@ -25,7 +25,7 @@ def checked(results):
 def test_no_signal_gives_no_recommendation(cells):
     report = checked(run_pair(cells, community(effect=0), "status"))
     assert "These data do not show that the community predicts status." in report.text
-    assert "The best-scoring model" in report.text and "The recommended model" not in report.text
+    assert "The leading model" in report.text and "The recommended model" not in report.text
     assert report.table("summary")["model"].isna().all()
     confusion = report.table("figures/lakes.status/confusion")
     assert confusion.groupby("observed")["predictions"].sum().tolist() == [24, 24]

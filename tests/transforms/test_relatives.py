@@ -80,17 +80,17 @@ def test_a_tree_of_other_taxa_is_refused():
 def interchangeable_relatives():
     """Each sample holds one taxon of each genus, so a taxon says little and its genus much."""
     rng = np.random.default_rng(0)
-    amounts, counts = rng.lognormal(5, 1, (160, 12)).round(), np.zeros((160, 12, 40))
-    counts[np.arange(160)[:, None], np.arange(12), rng.integers(40, size=(160, 12))] = amounts
-    names = [f"otu{number}" for number in range(480)]
+    amounts, counts = rng.lognormal(5, 1, (160, 12)).round(), np.zeros((160, 12, 16))
+    counts[np.arange(160)[:, None], np.arange(12), rng.integers(16, size=(160, 12))] = amounts
+    names = [f"otu{number}" for number in range(192)]
     table = pd.DataFrame(counts.reshape(160, -1), [f"s{n}" for n in range(160)], names)
-    taxonomy = pd.DataFrame({"genus": np.repeat(list("ABCDEFGHIJKL"), 40)}, index=names)
+    taxonomy = pd.DataFrame({"genus": np.repeat(list("ABCDEFGHIJKL"), 16)}, index=names)
     return table, taxonomy, np.log(amounts[:, 0] / amounts[:, 1])
 
 
 def test_the_blend_gains_from_a_taxonomy_and_from_a_tree():
     table, taxonomy, y = interchangeable_relatives()
-    parents = [-1, *(parent for genus in range(12) for parent in [0, *[1 + 41 * genus] * 40])]
+    parents = [-1, *(parent for genus in range(12) for parent in [0, *[1 + 17 * genus] * 16])]
 
     def score(**relations):
         model = BlendRegressor(20, random_state=0, **relations).fit(table[:100], y[:100])

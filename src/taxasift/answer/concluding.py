@@ -1,6 +1,6 @@
 """A pair's answer."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import pandas as pd
 
@@ -12,7 +12,7 @@ from taxasift.answer.verdict import Verdict
 from taxasift.data.pair import Pair
 from taxasift.grid.selections import Selections
 from taxasift.plan.grid import SelectionPlan
-from taxasift.plan.workflows import runnable_selectors
+from taxasift.plan.workflows import WORKFLOW, runnable_selectors
 
 TAXA_COLUMNS = [
     *("taxon", "lineage", "frequency", "importance", "effect", "top_class", "q_value", "confirmed"),
@@ -26,8 +26,8 @@ class Answer:
 
     Attributes
     ----------
-    leaderboard : DataFrame
-        As `Leaderboard.table`.
+    leaderboard, performance, default
+        As in `Leaderboard`.
     controls : DataFrame
         `control, metric, score, low, high`.
     taxa : DataFrame
@@ -42,6 +42,14 @@ class Answer:
     taxa: pd.DataFrame
     stability: pd.DataFrame
     overlap: pd.DataFrame
+    performance: pd.DataFrame = field(default_factory=pd.DataFrame)
+    default: list[str] = field(default_factory=list)
+
+    @property
+    def chosen(self) -> pd.Series:
+        """The leaderboard's row for the workflow of the verdict."""
+        board = self.leaderboard
+        return board[(board[WORKFLOW] == self.verdict.best).all(axis=1)].iloc[0]
 
     @property
     def doubts(self) -> list[str]:
@@ -66,4 +74,8 @@ def conclude(
     """Gather the findings, with how far the selectors agree."""
     taxa = taxa.assign(importance=importances.values)[TAXA_COLUMNS]
     agreement = measure_agreement(selections, list(runnable_selectors(pair, plan)[0]))
-    return Answer(model.verdict, leaderboard.table, controls, taxa, *agreement)
+    board = leaderboard.table.assign(
+        recommended=lambda t: t["recommended"] & model.verdict.recommended
+    )
+    rest = (leaderboard.performance, leaderboard.default)
+    return Answer(model.verdict, board, controls, taxa, *agreement, *rest)

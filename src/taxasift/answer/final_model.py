@@ -1,5 +1,6 @@
 """The recommended workflow as its settings, seed and training table, refitted when first used."""
 
+import logging
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
@@ -10,6 +11,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from taxasift import __version__
 from taxasift.answer.alignment import Aligned, known_taxa
 from taxasift.answer.verdict import Verdict
 from taxasift.data.pair import Pair
@@ -158,5 +160,11 @@ def load_model(folder: str | Path, trust: Iterable[str] = ()) -> FinalModel:
         raise InputError(
             f"The model in {folder} would import {quote_some(sorted(foreign))}. If you trust "
             "that code, list it in `trust`."
+        )
+    if (manifest := read_manifest(stored or folder))["taxasift"] != __version__:
+        logging.getLogger(__name__).warning(
+            "This model was stored by taxasift %s and is refitted by %s, so its predictions may "
+            "differ from those that it gave then.",
+            *(manifest["taxasift"], __version__),
         )
     return model

@@ -1,4 +1,4 @@
-"""One row per workflow, best first."""
+"""One row per workflow, and the one to recommend."""
 
 from dataclasses import dataclass
 
@@ -8,11 +8,16 @@ import pandas as pd
 from taxasift.engine.fits import OK
 from taxasift.grid.trials import TIMINGS, Trials
 from taxasift.inference.conformal import conformal_margin
+from taxasift.inference.performance import performance_of
 from taxasift.inference.recommendation import Recommendation, recommend
+from taxasift.plan.recipes import KEEP_ALL
 from taxasift.plan.workflows import WORKFLOW
 from taxasift.validation.schemes import Splits
 
-_FLAGS = ["tied", "fewest_taxa"]
+_FLAGS = ["tied", "fewest_taxa", "recommended"]
+_DIFFERENCES = ["difference", "difference_low", "difference_high"]
+# The recommendation starts from the first of these that the grid runs on all taxa.
+DEFAULT_MODELS = ["blend", "kernel_ridge", "extra_trees", "random_forest"]
 
 
 @dataclass(frozen=True)
@@ -22,23 +27,30 @@ class Leaderboard:
     Attributes
     ----------
     table : DataFrame
-        Per workflow, best first: `rank`, names, `status`, pooled `score` with `low` and `high`,
-        `p_vs_best`, `tied`, `fewest_taxa`, every metric, and mean `n_features` and `seconds`.
+        Per workflow, highest score first: `rank`, names, `status`, the columns of
+        `Recommendation.workflows`, whether it is the one `recommended` if any is, every metric,
+        and mean `n_features` and `seconds`.
+    default : list of str
+        The workflow that others had to beat; empty if the grid has none.
+    performance : DataFrame
+        The recommended workflow's `metric, score, low, high`.
     margin : float
-        Half the width of the best workflow's prediction interval, on the scale that it learned.
+        Half the width of its prediction interval, on the scale that it learned.
     """
 
     table: pd.DataFrame
     recommendation: Recommendation | None
     margin: float
+    default: list[str]
+    performance: pd.DataFrame
 
     @property
     def best(self) -> list[str]:
-        return list(self.table.loc[0, WORKFLOW]) if self.recommendation else []
+        return self.table.loc[self.table["recommended"], WORKFLOW].to_numpy().ravel().tolist()
 
 
 def rank_workflows(trials: Trials, splits: Splits) -> Leaderboard:
-    """Rank workflows by pooled score, and correct the best for having been picked."""
+    """Rank workflows by pooled score, pick one, and correct its score for the pick."""
     scores, held_out = trials.scores, trials.held_out.take(trials.complete)
     task = held_out.task
     per_fold = scores.assign(
@@ -50,19 +62,31 @@ def rank_workflows(trials: Trials, splits: Splits) -> Leaderboard:
         {"status": "first", "n_features": "mean", "seconds": "mean"}
     )
     board["status"] = board["status"].fillna(OK)
-    recommendation, margin = None, np.nan
+    recommendation, margin, default, performance = None, np.nan, None, pd.DataFrame()
     if len(index := board.index[trials.complete]):
-        recommendation = recommend(held_out, board.loc[index, "n_features"].to_numpy(), splits.seed)
+        default, sizes = _default_among(index), board.loc[index, "n_features"].to_numpy()
+        recommendation = recommend(held_out, sizes, splits.seed, default)
         measured = recommendation.workflows.join(held_out.pooled_scores())
-        measured["is_best"] = measured.index == recommendation.best
+        measured["recommended"] = measured.index == recommendation.best
         board = board.join(measured.set_axis(index))
-        board = board.sort_values(["is_best", "score"], ascending=False, kind="stable")
+        board = board.sort_values(["score", "recommended"], ascending=False, kind="stable")
+        performance = performance_of(held_out.take([recommendation.best]), splits.seed)
         residuals = task.residuals(held_out.observed, held_out.predicted[recommendation.best])
         if residuals is not None:
             margin = conformal_margin(residuals, held_out.unit)
 
-    estimates = ["score", "low", "high", "p_vs_best", *_FLAGS, *task.metrics]
+    estimates = ["score", "low", "high", "p_vs_best", *_FLAGS, *_DIFFERENCES, *task.metrics]
     board = board.reindex(columns=["status", *estimates, "n_features", "seconds"]).reset_index()
     board[_FLAGS] = board[_FLAGS].eq(True)
     board.insert(0, "rank", board.index + 1)
-    return Leaderboard(board, recommendation, margin)
+    names = [] if default is None else list(index[default])
+    return Leaderboard(board, recommendation, margin, names, performance)
+
+
+def _default_among(workflows: pd.MultiIndex) -> int | None:
+    starts = [
+        (DEFAULT_MODELS.index(model), position)
+        for position, (_, selector, model) in enumerate(workflows)
+        if selector == KEEP_ALL and model in DEFAULT_MODELS
+    ]
+    return min(starts)[1] if starts else None

@@ -23,13 +23,13 @@ class Verdict:
     Attributes
     ----------
     best : list of str
-        The transform, selector and model with the highest score; empty if none ran in all folds.
+        The transform, selector and model that were picked; empty if none ran in all folds.
     objection : str
         Why nothing is recommended, or "" where `best` is.
     naive, estimate, low, high : float
-        The best score, what remains after correcting for the pick, and a 95% interval.
+        Their score, what remains after correcting for the pick, and a 95% interval.
     chance : float
-        The score to beat: the baseline's, and at least 0 for R2 or 1 / classes for F1.
+        The score to beat: the baseline's, and at least what guessing scores.
     permutations : str
         What the test behind `p_value` permuted, in words.
     p_adjusted : float

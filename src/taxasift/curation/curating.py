@@ -13,6 +13,7 @@ from taxasift.curation.dependence import checked_design
 from taxasift.curation.filters import apply_filters, refuse_absent_values
 from taxasift.curation.groups import check_groups, group_labels
 from taxasift.curation.ledger import Bookkeeper, Ledger
+from taxasift.curation.scoring import with_scoring
 from taxasift.curation.target_copies import refuse_target_copies
 from taxasift.curation.targets import ordered_classes, target_labels, target_numbers, task_of
 from taxasift.curation.values import (
@@ -78,6 +79,7 @@ def _curate(book: Bookkeeper, settings: Curation) -> tuple[Pair, Ledger]:
     task: Task = Regression(target.log, are_dates(book.column(target.column)))
     if classes is not None:
         task = Classification(classes)
+    task = with_scoring(task, settings, book.notes)
     design = Design(
         table.samples,
         groups=None if groups is None else np.array(groups[kept].tolist(), dtype=str),

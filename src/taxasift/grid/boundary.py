@@ -1,6 +1,7 @@
 """The leak boundary: the one place where a split and a transform become matrices."""
 
 from dataclasses import dataclass
+from functools import partial
 from threading import Condition
 
 import numpy as np
@@ -11,7 +12,9 @@ from scipy import sparse
 from taxasift.data.pair import Pair
 from taxasift.data.table import CountTable
 from taxasift.engine.clock import cpu_seconds
+from taxasift.grid.tuning import Said, tuned
 from taxasift.matrices.entries import Matrix, varying_columns
+from taxasift.models import MODELS
 from taxasift.plan.recipes import Recipe, build
 from taxasift.storage.digests import digest
 from taxasift.transforms import TransformChain
@@ -19,6 +22,8 @@ from taxasift.validation.split import Split
 
 # However large they are, two splits' fit: the one being finished and the one being started.
 _CACHE_BYTES = 512 << 20
+# Unlike a forest's, the cuts of extra trees depend on a column's scale, so they can judge it.
+_JUDGES = 60
 
 
 @dataclass(frozen=True)
@@ -44,7 +49,10 @@ class Preparation:
 
 @dataclass(frozen=True)
 class Matrices:
-    """A split's matrices. No column is constant in `train`, and `features` names the columns."""
+    """A split's matrices. No column is constant in `train`, and `features` names the columns.
+
+    `transform` has any settings that were `tuned`, and inner splits take it as it is.
+    """
 
     preparation: Preparation
     train: Matrix
@@ -53,6 +61,8 @@ class Matrices:
     test_totals: np.ndarray
     features: pd.Index
     seconds: float
+    transform: Recipe
+    tuned: dict[str, str]
 
     def columns_of(self, features: list[str] | None) -> np.ndarray:
         """The columns of those features that are here, or all columns for None."""
@@ -79,6 +89,7 @@ def take_columns(X: Matrix, columns: np.ndarray) -> Matrix:
 def prepare(pair: Pair, split: Split, transform: Recipe) -> Matrices:
     """Learn from the training rows alone. Fits that run together share the result."""
     started = cpu_seconds()
+    transform, chosen = tuned(pair, split, transform, partial(_judge_transforms, pair))
     table, train, test = pair.table, split.train, split.test
     counts = table.counts[train]
     taxa = np.flatnonzero(varying_columns(counts))
@@ -99,4 +110,24 @@ def prepare(pair: Pair, split: Split, transform: Recipe) -> Matrices:
     features = pd.Index(names, dtype=object)
     # pandas builds its look-up table on first use, and not safely from several threads.
     features.get_indexer(features[:1])
-    return Matrices(preparation, X, X_test, totals, test_totals, features, cpu_seconds() - started)
+    rest = (features, cpu_seconds() - started, transform, chosen)
+    return Matrices(preparation, X, X_test, totals, test_totals, *rest)
+
+
+def judge(pair: Pair, split: Split, matrices: Matrices, features: list[str] | None) -> Said:
+    """What one fixed model predicts, to compare settings whose result all models will share."""
+    task, y, columns = pair.task, pair.y[split.train], matrices.columns_of(features)
+    train, test = (take_columns(X, columns) for X in (matrices.train, matrices.test))
+    if not len(columns):
+        train, test = np.zeros((len(y), 1)), np.zeros((len(split.test), 1))
+    model = MODELS["extra_trees"][task.name](_JUDGES, max_features=0.3, random_state=split.seed)
+    predicted = task.decode(model.fit(train, task.encode(y)).predict(test), y)
+    if not task.classes:
+        return predicted, None
+    stated = np.zeros((len(predicted), len(task.classes)))
+    stated[:, np.unique(y)] = model.predict_proba(test)
+    return predicted, stated
+
+
+def _judge_transforms(pair: Pair, split: Split, transforms: list[Recipe]) -> list[Said]:
+    return [judge(pair, split, prepare(pair, split, each), None) for each in transforms]

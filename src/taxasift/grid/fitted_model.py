@@ -1,33 +1,69 @@
 """A model fitted in one split, predicting on the target's own scale and over all its classes."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Any, Self
 
 import numpy as np
+from sklearn.calibration import CalibratedClassifierCV
 
 from taxasift.data.pair import Pair
 from taxasift.engine.clock import cpu_seconds
 from taxasift.estimators.fitting import apply_estimator, fit_estimator
 from taxasift.grid.boundary import Matrices, prepare, take_columns
+from taxasift.grid.tuning import Said, tuned
 from taxasift.matrices.entries import Matrix
+from taxasift.models.penalised import Penalised
 from taxasift.plan.recipes import Recipe, build
 from taxasift.storage.digests import seed_from
+from taxasift.tasks.operating_point import OperatingPoint
 from taxasift.tasks.task import Task
+from taxasift.validation.folds import INNER_FOLDS
 from taxasift.validation.split import Split
+
+# Training samples enough for a mean probability.
+_MOST_FOR_BARS = 1000
+_ROUNDS = "n_estimators"
 
 
 @dataclass(frozen=True)
 class FittedModel:
-    """`estimator` learned `y` from the `columns` of `matrices`."""
+    """`estimator` learned `y` from the `columns` of `matrices`.
+
+    With `bars`, classes are called by the task's operating point and not by the estimator.
+    """
 
     task: Task
     y: np.ndarray
     matrices: Matrices
     columns: np.ndarray
     estimator: Any
+    bars: np.ndarray | None = None
+    tuned: dict[str, str] = field(default_factory=dict)
 
     @classmethod
     def fit(
+        cls, pair: Pair, split: Split, transform: Recipe, model: Recipe, features: list[str] | None
+    ) -> Self:
+        settled = prepare(pair, split, transform).transform
+        model, chosen = tuned(pair, split, model, partial(_try, pair, settled, features), _ROUNDS)
+        fitted = cls.uncut(pair, split, transform, model, features)
+        if isinstance(fitted.estimator, Penalised):
+            chosen |= {f"{model.use}.{k}": str(v) for k, v in fitted.estimator.chosen().items()}
+        fitted, point = replace(fitted, tuned=chosen), pair.task.calls_by
+        if point is None or not hasattr(fitted.estimator, "predict_proba"):
+            return fitted
+        if point.level is None:
+            return fitted.balanced()
+        if not (inner := split.inner()):
+            raise ValueError(f"{point.rule} is set on inner folds, but one group has none")
+        fits = (cls.uncut(pair, each, settled, model, features) for each in inner)
+        stated = np.vstack([np.asarray(fit.predict_tested()[1]) for fit in fits])
+        observed = pair.y[np.concatenate([each.test for each in inner])]
+        return replace(fitted, bars=point.bars(observed, stated))
+
+    @classmethod
+    def uncut(
         cls, pair: Pair, split: Split, transform: Recipe, model: Recipe, features: list[str] | None
     ) -> Self:
         matrices, y = prepare(pair, split, transform), pair.y[split.train]
@@ -39,8 +75,14 @@ class FittedModel:
         if model.takes_counts:
             taxonomy = matrices.preparation.taxonomy_of(pair.table).iloc[columns]
             relations = {"taxonomy": taxonomy, "tree": pair.table.tree}
-        estimator = fit_estimator(
-            build(model, seed, pair.task.classes_among(y), **relations),
+        estimator = build(model, seed, pair.task.classes_among(y), **relations)
+        has_only_scores = hasattr(estimator, "decision_function") > hasattr(
+            estimator, "predict_proba"
+        )
+        if pair.task.calls_by and has_only_scores:
+            estimator = CalibratedClassifierCV(estimator, cv=INNER_FOLDS, ensemble=False)
+        fit_estimator(
+            estimator,
             take_columns(matrices.train, columns),
             pair.task.encode(y),
             groups=pair.design.groups_of(split.train),
@@ -50,8 +92,23 @@ class FittedModel:
 
     def predict(self, X: Matrix, totals: np.ndarray) -> tuple[np.ndarray, np.ndarray | None]:
         """Values, and probabilities where there are any, from a matrix of `columns`."""
+        if self.bars is not None and (stated := self.probabilities(X, totals)) is not None:
+            return (stated / self.bars).argmax(axis=1), stated
         predicted = np.ravel(apply_estimator(self.estimator, "predict", X, totals=totals))
         return self.task.decode(predicted, self.y), self.probabilities(X, totals)
+
+    def balanced(self) -> Self:
+        """With the bars of a balanced cut, unless each model is to call by its own rule."""
+        if not (self.task.calls_by and hasattr(self.estimator, "predict_proba")):
+            return self
+        rows = np.argsort(self.y, kind="stable")[:: len(self.y) // _MOST_FOR_BARS + 1]
+        X = take_columns(self.matrices.train[rows], self.columns)
+        stated = np.asarray(self.probabilities(X, self.matrices.train_totals[rows]))
+        return replace(self, bars=OperatingPoint().bars(self.y[rows], stated))
+
+    def predict_tested(self) -> tuple[np.ndarray, np.ndarray | None]:
+        matrices = self.matrices
+        return self.predict(take_columns(matrices.test, self.columns), matrices.test_totals)
 
     def probabilities(self, X: Matrix, totals: np.ndarray) -> np.ndarray | None:
         if not (self.task.classes and hasattr(self.estimator, "predict_proba")):
@@ -60,6 +117,20 @@ class FittedModel:
         probabilities = np.zeros((X.shape[0], len(self.task.classes)))
         probabilities[:, np.unique(self.y)] = stated
         return probabilities
+
+
+def _try(
+    pair: Pair, transform: Recipe, features: list[str] | None, split: Split, family: list[Recipe]
+) -> list[Said]:
+    """Where a model's first trees are a smaller model, only the largest candidate is fitted."""
+    if len(family) > 1 and hasattr(build(family[0]), "first_rounds"):
+        largest = max(family, key=lambda each: each.settings[_ROUNDS])
+        whole = FittedModel.uncut(pair, split, transform, largest, features)
+        shorter = (whole.estimator.first_rounds(each.settings[_ROUNDS]) for each in family)
+        fits = [replace(whole, estimator=each) for each in shorter]
+    else:
+        fits = [FittedModel.uncut(pair, split, transform, each, features) for each in family]
+    return [fit.balanced().predict_tested() for fit in fits]
 
 
 @dataclass(frozen=True)
@@ -71,6 +142,7 @@ class Predictions:
     n_features: int
     transform_seconds: float
     fit_seconds: float
+    tuned: dict[str, str]
 
 
 def predict_held_out(
@@ -79,5 +151,6 @@ def predict_held_out(
     matrices = prepare(pair, split, transform)
     started = cpu_seconds()
     fitted = FittedModel.fit(pair, split, transform, model, features)
-    outputs = fitted.predict(take_columns(matrices.test, fitted.columns), matrices.test_totals)
-    return Predictions(*outputs, len(fitted.columns), matrices.seconds, cpu_seconds() - started)
+    outputs = fitted.predict_tested()
+    seconds, chosen = (matrices.seconds, cpu_seconds() - started), matrices.tuned | fitted.tuned
+    return Predictions(*outputs, len(fitted.columns), *seconds, chosen)

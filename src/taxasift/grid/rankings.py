@@ -1,18 +1,21 @@
 """The fits that rank a split's taxa, and that choose how many to keep on its inner splits."""
 
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
 from taxasift.data.pair import Pair
 from taxasift.engine.clock import cpu_seconds
-from taxasift.grid.boundary import prepare
+from taxasift.grid.boundary import judge, prepare
 from taxasift.grid.fitted_model import predict_held_out
+from taxasift.grid.tuning import Said, tuned
 from taxasift.plan.recipes import Recipe, build, class_of
 from taxasift.storage.digests import seed_from
 from taxasift.validation.split import Split
 
 AUTO_SIZES = (10, 25, 50, 100, 200)
+_SIZE = "n_features"
 
 
 @dataclass(frozen=True)
@@ -23,6 +26,7 @@ class RankedTaxa:
     scores: list[float]
     n_available: int
     seconds: float
+    tuned: dict[str, str]
 
 
 @dataclass(frozen=True)
@@ -40,14 +44,39 @@ def rank_taxa(
     """Enough features for all `sizes`, or without any those that the selector keeps."""
     matrices, y = prepare(pair, split, transform), pair.y[split.train]
     started = cpu_seconds()
+    recipe, chosen = _tuned(pair, split, transform, recipe, sizes)
     if sizes:
+        unsized = {name: value for name, value in recipe.settings.items() if name != _SIZE}
+        recipe = recipe.model_copy(update={"settings": unsized})
         recipe = recipe.sized(min(sizes) if _eliminates(recipe) else max(sizes))
     seed = seed_from(split.seed, recipe.identity())
     selector = build(recipe, seed, classes=pair.task.classes_among(y))
     selector.fit(matrices.train, pair.task.encode(y), pair.design.groups_of(split.train))
     order = selector.order_[: max(sizes) if sizes else selector.n_selected_]
     features, scores = matrices.features[order].tolist(), selector.scores_[order].tolist()
-    return RankedTaxa(features, scores, len(matrices.features), cpu_seconds() - started)
+    return RankedTaxa(features, scores, len(matrices.features), cpu_seconds() - started, chosen)
+
+
+def _tuned(
+    pair: Pair, split: Split, transform: Recipe, recipe: Recipe, sizes: list[int]
+) -> tuple[Recipe, dict[str, str]]:
+    transform = prepare(pair, split, transform).transform
+    return tuned(pair, split, recipe, partial(_judge, pair, transform, sizes), _SIZE)
+
+
+def _judge(
+    pair: Pair, transform: Recipe, sizes: list[int], split: Split, family: list[Recipe]
+) -> list[Said]:
+    """Candidates that differ only in their size share one ranking."""
+    wanted = [each.settings.get(_SIZE) for each in family]
+    shared = sizes or [size for size in wanted if isinstance(size, int)]
+    if len(shared) == len(family) or sizes:
+        rankings = [rank_taxa(pair, split, transform, family[0], shared)] * len(family)
+    else:
+        rankings = [rank_taxa(pair, split, transform, each, []) for each in family]
+    matrices = prepare(pair, split, transform)
+    kept = [ranked.features[:size] for ranked, size in zip(rankings, wanted, strict=True)]
+    return [judge(pair, split, matrices, features) for features in kept]
 
 
 def choose_size(
@@ -55,7 +84,8 @@ def choose_size(
 ) -> ChosenSize:
     """The smallest size within one standard error of the best."""
     started = cpu_seconds()
-    skills = []
+    recipe = _tuned(pair, split, transform, recipe, sizes)[0]
+    transform, skills = prepare(pair, split, transform).transform, []
     for inner in split.inner():
         features = rank_taxa(pair, inner, transform, recipe, sizes).features
         by_size = {
@@ -83,9 +113,9 @@ def _skill(pair: Pair, inner: Split, transform: Recipe, features: list[str]) -> 
         return 0.0
     task = pair.task
     forest = Recipe(kind="models", use="random_forest", task=task.name)
-    predicted = predict_held_out(pair, inner, transform, forest, features).predicted
-    scores = task.score(pair.y[inner.test], predicted)
-    return task.gain(scores, pair.y[np.r_[inner.train, inner.test]]) - task.chance
+    made = predict_held_out(pair, inner, transform, forest, features)
+    scores = task.score(pair.y[inner.test], made.predicted, made.probabilities)
+    return np.nan_to_num(task.gain(scores, pair.y[np.r_[inner.train, inner.test]]) - task.chance)
 
 
 def _eliminates(recipe: Recipe) -> bool:

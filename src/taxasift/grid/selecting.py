@@ -110,4 +110,5 @@ def _filled(place: Selection, rule: str, members: list[tuple[Any, Any]]) -> Sele
         votes=votes,
         seconds=sum(result.seconds for result in results),
         n_available=first.n_available,
+        tuned=[[*item] for ranked, _ in members for item in ranked.tuned.items()],
     )

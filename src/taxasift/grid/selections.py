@@ -24,6 +24,8 @@ class Selection:
         Best first, out of `n_available`. None stands for all of them.
     scores, votes : list
         For each feature, its score and the number of an ensemble's members that chose it.
+    tuned : list
+        The name and chosen value of each tuned setting.
     """
 
     transform: str
@@ -36,6 +38,7 @@ class Selection:
     votes: list[int] = field(default_factory=list)
     seconds: float = 0.0
     n_available: int = 0
+    tuned: list[list[str]] = field(default_factory=list)
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,6 @@
 """Fitting every workflow in every split, for its held-out predictions and their scores."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import pairwise
 from typing import Any
 
@@ -34,6 +34,8 @@ class Trials:
         and metrics.
     left_out : DataFrame
         Combinations that cannot run on this pair, each with its `reason`.
+    tuning : DataFrame
+        One row per workflow, split and tuned setting: names, `repeat, fold, setting, value`.
     """
 
     workflows: pd.DataFrame
@@ -41,6 +43,7 @@ class Trials:
     held_out: HeldOut
     scores: pd.DataFrame
     left_out: pd.DataFrame
+    tuning: pd.DataFrame = field(default_factory=pd.DataFrame)
 
     @property
     def is_provisional(self) -> bool:
@@ -100,13 +103,15 @@ def run_trials(
     predicted = np.full((len(workflows), bounds[-1]), np.nan)
     probabilities = np.full((*predicted.shape, len(pair.classes)), np.nan)
     held_out = HeldOut.of(pair, splits.outer, predicted, probabilities if pair.classes else None)
-    rows = []
+    rows, tuning = [], []
     for position, workflow in enumerate(workflows):
         for at, (split, ends) in enumerate(zip(splits.outer, pairwise(bounds), strict=True)):
             kept, result = selections.of(workflow, split), results.get((workflow, at))
             row: dict[str, Any] = dict(zip(WORKFLOW, workflow.names, strict=True))
             row |= {"repeat": split.repeat, "fold": split.fold, "select_seconds": kept.seconds}
             if isinstance(result, Predictions):
+                chosen = [*kept.tuned, *result.tuned.items()]
+                tuning += [row | {"setting": name, "value": value} for name, value in chosen]
                 records = slice(*ends)
                 predicted[position, records] = result.predicted
                 if result.probabilities is not None:
@@ -122,4 +127,5 @@ def run_trials(
     columns = [*WORKFLOW, "repeat", "fold", "status", "n_features", *TIMINGS, *pair.task.metrics]
     scores = pd.DataFrame(rows, columns=columns).astype({"n_features": "Int64"})
     names = pd.DataFrame([workflow.names for workflow in workflows], columns=WORKFLOW)
-    return Trials(names, pair.design.samples, held_out, scores, left_out)
+    chosen_values = pd.DataFrame(tuning, columns=[*WORKFLOW, "repeat", "fold", "setting", "value"])
+    return Trials(names, pair.design.samples, held_out, scores, left_out, chosen_values)

@@ -38,6 +38,10 @@ def score_controls(pair: Pair, splits: Splits, engine: Engine) -> pd.DataFrame:
     `covariates`, `covariates_and_community` and the difference of those two, `added_by_community`.
     Covariates get the best score of a straight line, a curve and a forest.
     """
+
+    def held_out(said: np.ndarray) -> HeldOut:
+        return HeldOut.of(pair, splits.outer, said[..., 0], said[..., 1:])
+
     rng = np.random.default_rng(splits.seed)
     inputs = depths_of(pair.table), plain_columns(pair.design), covariate_columns(pair)
     jobs = {}
@@ -47,9 +51,9 @@ def score_controls(pair: Pair, splits: Splits, engine: Engine) -> pd.DataFrame:
     done = dict(engine.side_by_side(jobs))
     controls, best = list(done[0]), []
     for name in controls:
-        tried = HeldOut.of(pair, splits.outer, np.hstack([done[at][name] for at in jobs]))
-        best.append(tried.predicted[tried.pooled_scores()[pair.task.metric].fillna(0).argmax()])
-    jackknife = Jackknife.of(HeldOut.of(pair, splits.outer, np.array(best)), splits.seed)
+        tried = np.hstack([done[at][name] for at in jobs])
+        best.append(tried[held_out(tried).pooled_scores()[pair.task.metric].fillna(0).argmax()])
+    jackknife = Jackknife.of(held_out(np.array(best)), splits.seed)
     bounds = jackknife.intervals(pair.task, jackknife.scores)
     rows = list(zip(controls, jackknife.scores, *bounds, strict=True))
     if "covariates" in controls:
@@ -70,13 +74,17 @@ def _predictions(
     train: np.ndarray,
     seed: int,
 ) -> dict[str, list[np.ndarray]]:
-    """For each control, what each of its models predicts."""
+    """For each control, what each of its models predicts, with any probabilities beside it."""
     task, rows = pair.task, np.concatenate([train, split.test])
     y = task.encode(pair.y[train])
 
     def predict(model: Any, X: np.ndarray) -> np.ndarray:
-        predicted = model.fit(X[: len(train)], y).predict(X[len(train) :])
-        return task.decode(task.within_reach(predicted, y), pair.y[train])
+        predicted = model.fit(X[: len(train)], y).predict(new := X[len(train) :])
+        said = np.zeros((len(new), 1 + len(task.classes)))
+        said[:, 0] = task.decode(task.within_reach(predicted, y), pair.y[train])
+        if task.classes:
+            said[:, 1 + np.unique(pair.y[train])] = model.predict_proba(new)
+        return said
 
     def of_forest(X: np.ndarray) -> np.ndarray:
         leaf = int(np.clip(len(train) // 20, 1, _LEAF_SIZE))
@@ -91,8 +99,10 @@ def _predictions(
         lines = [predict(line, X) for X in scaled for line in task.straight_lines(y)]
         return [*lines, of_forest(tables[0])]
 
+    # Shares that differed between folds would rank the samples, and rank them backward.
+    shares = [np.mean(pair.y == label) for label in range(len(task.classes))]
     predictions = {
-        "baseline": [np.full(len(split.test), task.baseline(pair.y[split.train]))],
+        "baseline": [np.tile([task.baseline(pair.y[split.train]), *shares], (len(split.test), 1))],
         "depth": [of_forest(depths[rows, None])],
     }
     if plain.size:

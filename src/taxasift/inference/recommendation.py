@@ -1,9 +1,10 @@
-"""The best workflow, and an estimate of its score that allows for its having been picked."""
+"""The workflow to use, and an estimate of its score that allows for its having been picked."""
 
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
+from scipy.special import stdtrit
 
 from taxasift.inference.resampling import Jackknife, bundle, reweighted_scores
 from taxasift.inference.ties import p_versus_best
@@ -11,6 +12,8 @@ from taxasift.validation.held_out import HeldOut
 
 _N_BOOTSTRAPS = 400
 _TIE_LEVEL = 0.05
+# At most this chance that luck alone lifts some workflow over an equally good default.
+_RISK_OF_MOVING = 0.2
 
 
 @dataclass(frozen=True)
@@ -20,14 +23,16 @@ class Recommendation:
     Attributes
     ----------
     best : int
-        The position of the workflow with the highest pooled score.
+        The position of the recommended workflow.
     naive, estimate : float
-        That score, and what remains of it after the correction.
+        Its pooled score, and what remains of that after the correction.
     low, high : float
         A 95% interval about `estimate`; NaN where a single unit was held out.
     workflows : DataFrame
-        Per workflow: uncorrected `score`, `low` and `high`; `p_vs_best`; whether it is `tied`
-        with the best; and whether, of the tied ones, it needs the `fewest_taxa`.
+        Per workflow: uncorrected `score`, `low` and `high`; its paired `difference` from the
+        recommended one, with `difference_low` and `difference_high`; `p_vs_best` against the
+        highest score, and whether it is `tied` with that; and whether, of the tied ones, it needs
+        the `fewest_taxa`.
     """
 
     best: int
@@ -39,24 +44,34 @@ class Recommendation:
     workflows: pd.DataFrame
 
 
-def recommend(held_out: HeldOut, n_features: np.ndarray, seed: int) -> Recommendation:
-    """Pick a workflow. Of those with equal scores, the one with the fewest features wins."""
-    task = held_out.task
-    part = bundle(held_out.unit, seed)
-    by_unit = Jackknife.of(held_out, seed)
-    scores = by_unit.scores
-    preference = np.lexsort((n_features, -scores))
-    best = int(preference[0])
+def recommend(
+    held_out: HeldOut, n_features: np.ndarray, seed: int, default: int | None = None
+) -> Recommendation:
+    """Keep the `default` workflow unless another clearly beats it. Without one, take the top.
 
-    estimate = scores[best] - _luck_of_pick(held_out, part, scores, preference, seed)
-    estimate = max(estimate, task.lowest_score)
+    Of workflows with equal scores, the one with the fewest features wins.
+    """
+    task = held_out.task
+    by_unit = Jackknife.of(held_out, seed)
+    scores, handicaps = by_unit.scores, _handicaps(by_unit, default)
+    preference = np.lexsort((n_features, np.arange(len(scores)) != default, handicaps - scores))
+    best, top = int(preference[0]), int(np.lexsort((n_features, -scores))[0])
+
+    expected = _score_of_rule(held_out, scores, handicaps, preference, seed)
+    estimate = np.maximum(np.fmin(expected, scores[best]), task.scale.lowest)
     lows, highs = by_unit.intervals(task, scores)
     # The correction is itself uncertain, and errs on the large side, so only the low end moves.
     low = by_unit.intervals(task, np.full(len(scores), estimate))[0][best]
     high = highs[best]
 
-    workflows = pd.DataFrame({"score": scores, "low": lows, "high": highs})
-    workflows["p_vs_best"] = p_values = p_versus_best(held_out, by_unit, best)
+    paired = by_unit.minus(best)
+    margins = paired.t_quantile() * paired.standard_errors()
+    workflows = pd.DataFrame({"score": scores, "low": lows, "high": highs}).assign(
+        difference=paired.scores,
+        difference_low=paired.scores - margins,
+        difference_high=paired.scores + margins,
+    )
+    workflows["p_vs_best"] = p_values = p_versus_best(held_out, by_unit, top)
     # On a few folds the test cannot reject an erratic workflow, however poor it is.
     workflows["tied"] = tied = ~((p_values < _TIE_LEVEL) | (scores < low - 1e-9))
     workflows["fewest_taxa"] = workflows.index == np.lexsort((-scores, n_features, ~tied))[0]
@@ -64,21 +79,33 @@ def recommend(held_out: HeldOut, n_features: np.ndarray, seed: int) -> Recommend
     return Recommendation(best, task.metric, naive, estimate, low, high, workflows)
 
 
-def _luck_of_pick(
-    held_out: HeldOut, part: np.ndarray, scores: np.ndarray, preference: np.ndarray, seed: int
+def _handicaps(by_unit: Jackknife, default: int | None) -> np.ndarray:
+    """By how much each workflow must beat the default: more with noise, and with more rivals."""
+    n_rivals = len(by_unit.scores) - 1
+    if default is None or not n_rivals:
+        return np.zeros(n_rivals + 1)
+    t = stdtrit(by_unit.freedom, 1 - _RISK_OF_MOVING / max(n_rivals, 2))
+    handicaps = np.nan_to_num(t * by_unit.minus(default).standard_errors(), nan=np.inf)
+    handicaps[default] = 0
+    return handicaps
+
+
+def _score_of_rule(
+    held_out: HeldOut, scores: np.ndarray, handicaps: np.ndarray, preference: np.ndarray, seed: int
 ) -> float:
-    """Bootstrap bias correction: pick on the units drawn, and score on those left out."""
+    """Bootstrap bias correction: apply the rule to the units drawn, and score on those left out."""
+    part = bundle(held_out.unit, seed)
     if not part.any():
         part = bundle(held_out.row, seed)
     n_parts = part.max() + 1
-    if n_parts < 2:
-        return 0.0
     rng = np.random.default_rng(seed)
     drawn = rng.multinomial(n_parts, np.full(n_parts, 1 / n_parts), _N_BOOTSTRAPS)
-    drawn = drawn[(drawn == 0).any(axis=1)]
     weights = np.vstack([drawn, drawn == 0])
     inside, outside = np.hsplit(reweighted_scores(held_out, part, weights, as_gains=True), 2)
+    if not (is_scored := ~np.isnan(inside + outside).any(axis=0) & (drawn == 0).any(axis=1)).any():
+        return np.nan
+    inside, outside = inside[:, is_scored] - handicaps[:, None], outside[:, is_scored]
     picked = preference[inside[preference].argmax(axis=0)]
     # Scores on a third of the units are biased even with no pick, so take that part out.
     outside += (scores - outside.mean(axis=1))[:, None]
-    return max(float(scores.max() - outside[picked, np.arange(len(picked))].mean()), 0.0)
+    return float(outside[picked, np.arange(len(picked))].mean())

@@ -42,13 +42,12 @@ def reweighted_scores(
     -------
     ndarray of shape (n_workflows, n_weightings)
     """
-    task, n_parts = held_out.task, weights.shape[1]
-    weights = weights.astype(float)
+    task, weights = held_out.task, weights.astype(float)
     total, n_defined = np.zeros((2, len(held_out.predicted), len(weights)))
     for records in held_out.records_by_repeat():
-        observed, parts = held_out.observed[records], part[records]
-        for workflow, predicted in enumerate(held_out.predicted[:, records]):
-            metrics = task.from_tallies(weights @ task.tally(observed, predicted, parts, n_parts))
+        for workflow in range(len(held_out.predicted)):
+            outcome = held_out.outcome(workflow, records)
+            metrics = task.reweighted(outcome, part[records], weights, lead_only=True)
             scores = task.gain(metrics, held_out.observed) if as_gains else metrics[task.metric]
             defined = ~np.isnan(scores)
             total[workflow] += np.where(defined, scores, 0)
@@ -112,6 +111,8 @@ class Jackknife:
 
     def intervals(self, task: Task, centres: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """95% intervals about each workflow's centre, which respect the score's bounds."""
-        errors = self.standard_errors(task.steadied, task.variance_of_cohorts(self.scores))
+        errors = self.standard_errors(
+            task.scale.steadied, task.scale.variance_of_cohorts(self.scores)
+        )
         n_trials = (self.finer or self).n_parts
-        return task.interval(self.scores, errors, self.t_quantile(), n_trials, centres)
+        return task.scale.interval(self.scores, errors, self.t_quantile(), n_trials, centres)

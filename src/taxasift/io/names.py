@@ -9,24 +9,10 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from taxasift.data.lineages import LINEAGE_ID, RANK_OF_LETTER, RANKS
+
 Texts: TypeAlias = list[str] | np.ndarray | pd.Index
 
-RANKS = (
-    *("domain", "superkingdom", "kingdom", "supergroup", "division", "subdivision", "phylum"),
-    *("subphylum", "class", "subclass", "order", "suborder", "family", "subfamily", "lineage"),
-    *("clade", "tribe", "genus", "species", "strain"),
-)
-RANK_OF_LETTER = {
-    "d": "domain",
-    "k": "kingdom",
-    "p": "phylum",
-    "c": "class",
-    "o": "order",
-    "f": "family",
-    "g": "genus",
-    "s": "species",
-    "t": "strain",
-}
 LETTER_OF_RANK = {rank: letter for letter, rank in RANK_OF_LETTER.items()}
 _RANK_OF_CODE = {"s1": "strain", "superkingdom": "domain", **RANK_OF_LETTER}
 
@@ -63,8 +49,6 @@ ABOUT_A_TAXON = (
     r"|p?ident(ity)?|evalue|bitscore|similarity|prevalence|abundance"
 )
 
-# These match the start of an ID as it is written.
-LINEAGE_ID = r"([a-zA-Z]|sk|D_\d+)__|[dk]_[^|]+\|[a-z]_|[^;|]+[;|](__|[^;|]*[;|])"
 VARIANT = r"[ACGTN]{30}|[0-9a-f]{32}$|(?i:(z?otu|asv|esv)[_. -]?\d)"
 TAXON_LIKE = rf"{LINEAGE_ID}|{VARIANT}|(?i:(taxa|taxon)[_. -]?\d)"
 FUNCTION = (

@@ -6,13 +6,13 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from taxasift.data.lineages import plain_lineage, ranked_names
 from taxasift.errors import InputError, suggest
 from taxasift.io import names as known
 from taxasift.io.community import RawTable, Remarks
 from taxasift.io.hidden_sums import held, hidden_sums
 from taxasift.io.names import LETTER_OF_RANK, is_named, looks_like, rank_named
 from taxasift.io.orientation import Clues
-from taxasift.io.taxonomy import plain_lineage, ranked_names
 
 # The values of `rank` that are no rank: each function by its taxa, and every row as it stands.
 STRATA, ALL = "strata", "all"

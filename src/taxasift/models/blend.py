@@ -8,16 +8,14 @@ import pandas as pd
 
 from taxasift.data.phylogeny import Phylogeny
 from taxasift.estimators.constraints import COUNT
-from taxasift.models.forest import ExtraTreesClassifier, ExtraTreesRegressor
+from taxasift.models.forest import ExtraTreesClassifier, ExtraTreesRegressor, ForestRegressor
 from taxasift.models.members import Member
 from taxasift.models.ridge_member import RidgeMember
-from taxasift.models.stack import STACK_FOLDS, Stack, StackClassifier, StackRegressor
-from taxasift.models.tree_member import TreeMember
+from taxasift.models.stack import Stack, StackClassifier, StackRegressor
+from taxasift.models.tree_member import ROUNDS, TreeMember
 from taxasift.transforms.pools import Pools, input_taxonomy
 from taxasift.transforms.relatives import RELATIONS
 
-# One round of trees without each inner fold, and as many on all samples.
-_ROUNDS = 2 * STACK_FOLDS
 # Small studies need many trees to be steady, and can afford them.
 _TREES_TIMES_SAMPLES, _FEWEST_TREES, _MOST_TREES = 40_000, 80, 400
 
@@ -42,8 +40,6 @@ class Blend(Stack):
         **RELATIONS,
         "n_estimators": [COUNT, None],
     }
-    # In small studies, freer weights add more noise than they remove.
-    _leeway = 0.5
     _extra_trees: type
     _ridge: ClassVar[dict[str, Any]]
     _shares: ClassVar[dict[str, float]]
@@ -66,14 +62,14 @@ class Blend(Stack):
         ranks = Pools.of_ranks(taxonomy)
         usual = np.clip(_TREES_TIMES_SAMPLES / n_samples, _FEWEST_TREES, _MOST_TREES)
         per_node = int(3 * sqrt(len(taxonomy) + len(ranks.names)))
-        trees = self._extra_trees(
-            ceil((self.n_estimators or usual) / _ROUNDS), max_features=per_node
-        )
+        per_round = ceil((self.n_estimators or usual) / ROUNDS)
         members: dict[str, Member] = {
-            "extra_trees": TreeMember(trees, _ROUNDS, ranks),
+            "extra_trees": TreeMember(self._extra_trees(per_round, max_features=per_node), ranks),
             "community": RidgeMember(ranks, **self._ridge),
             "focused": RidgeMember(ranks, **self._ridge, is_focused=True),
         }
+        if "forest" in self._shares:
+            members["forest"] = TreeMember(ForestRegressor(ceil(per_round / 4)), ranks)
         if self.tree and len((clades := Pools.of_clades(self.tree, taxonomy.index)).names):
             members["clades"] = RidgeMember(clades, **self._ridge)
         total = sum(self._shares[name] for name in members)
@@ -88,18 +84,27 @@ class BlendRegressor(StackRegressor, Blend):
     >>> from taxasift.simulation import simulate
     >>> pair = simulate(80, 200).pair("regression")
     >>> list(BlendRegressor(random_state=0).fit(pair.table.counts, pair.y).weights_)
-    ['extra_trees', 'community', 'focused']
+    ['extra_trees', 'community', 'focused', 'forest']
     """
 
     _extra_trees = ExtraTreesRegressor
     _ridge: ClassVar = {"root": 4, "penalties": (0.03, 0.1, 0.3, 1.0, 3.0)}
-    _shares: ClassVar = {"extra_trees": 0.35, "community": 0.45, "focused": 0.2, "clades": 0.2}
+    # The forest weighs every column at every node, and takes over where a few taxa carry all.
+    _shares: ClassVar = {
+        "extra_trees": 0.25,
+        "forest": 0.1,
+        "community": 0.45,
+        "focused": 0.2,
+        "clades": 0.2,
+    }
 
 
 class BlendClassifier(StackClassifier, Blend):
     """The blend for classes. See `Blend` and `StackClassifier`."""
 
     _extra_trees = ExtraTreesClassifier
+    # Classes say less than numbers about which member is right, so freer weights add noise.
+    _leeway = 0.5
     # A penalty tuned within one cohort is weaker, and does worse in the next.
     _ridge: ClassVar = {"root": 8, "penalties": (1.5,), "evenness": 0.75}
     _shares: ClassVar = {"extra_trees": 0.5, "community": 0.45, "focused": 0.1, "clades": 0.2}

@@ -1,5 +1,7 @@
 """Random forests and extra trees."""
 
+from copy import copy
+from dataclasses import replace
 from functools import partialmethod
 from numbers import Integral
 from typing import Any, ClassVar, Self
@@ -120,6 +122,12 @@ class Forest(Model):
         return Trees.join(
             [grower.grow(y, bags[at], guide._replace(roots=guide.roots[at])) for at in batches]
         )
+
+    def first_rounds(self, n_estimators: int) -> Self:
+        """The forest of only the first trees."""
+        fewer = copy(self)
+        fewer.trees_ = replace(self.trees_, roots=self.trees_.roots[:n_estimators])
+        return fewer
 
     def _mean_value(self, X: Matrix) -> np.ndarray:
         X = self._check_new_data(X)

@@ -1,5 +1,7 @@
 """Friedman's gradient boosting, with squared error for numbers and log loss for classes."""
 
+from copy import copy
+from dataclasses import replace
 from numbers import Real
 from typing import Any, ClassVar, Self
 
@@ -94,6 +96,12 @@ class GradientBoosting(Model):
         self.feature_importances_ = shares(drops.sum(axis=0))
         self.trees_.value[:, 0] = np.concatenate(steps)
         return self
+
+    def first_rounds(self, n_estimators: int) -> Self:
+        """The model as it stood after so many rounds."""
+        fewer, n_trees = copy(self), n_estimators * len(self.start_)
+        fewer.trees_ = replace(self.trees_, roots=self.trees_.roots[:n_trees])
+        return fewer
 
     def _outputs_and_start(self, y: np.ndarray, weights: np.ndarray) -> tuple[np.ndarray, ...]:
         """The target as one row per output, and each output's best constant."""

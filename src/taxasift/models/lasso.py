@@ -8,7 +8,7 @@ from sklearn.linear_model import Lasso, LassoCV
 
 from taxasift.matrices.entries import Matrix
 from taxasift.models.l1_logistic import L1Logistic
-from taxasift.models.penalised import Penalised, PenalisedClassifier, WithAlpha, choose_penalty
+from taxasift.models.penalised import Penalised, PenalisedClassifier, WithAlpha
 from taxasift.validation.split import Split
 
 _NARROW = 250
@@ -30,15 +30,14 @@ class LassoRegressor(RegressorMixin, L1Penalised, WithAlpha):
     """
 
     def _fit_scaled(self, X: sparse.csr_array, y: np.ndarray, splits: list[Split]) -> None:
-        self.alpha_ = self.alpha
-        if self.alpha is None and splits:
+        alphas = self._candidates([])
+        if len(alphas) != 1 and splits:
             # A narrow table is solved faster through its Gram matrix, which needs dense input.
             given = X.toarray() if X.shape[1] <= _NARROW else X
-            solver = LassoCV(alphas=16, eps=0.01, tol=2e-3, cv=splits).fit(given, y)
+            solver = LassoCV(alphas=alphas or 16, eps=0.01, tol=2e-3, cv=splits).fit(given, y)
             self.alpha_ = solver.alpha_
         else:
-            if self.alpha is None:
-                self.alpha_ = 0.1 * (y.std() or 1.0)
+            self.alpha_ = alphas[len(alphas) // 2] if alphas else 0.1 * (y.std() or 1.0)
             solver = Lasso(self.alpha_).fit(X, y)
         self.coef_, self.intercept_ = solver.coef_, solver.intercept_
 
@@ -64,7 +63,11 @@ class LassoClassifier(L1Penalised, PenalisedClassifier):
 
         # Each fold keeps its solver, which starts from the last penalty's solution.
         whole = problem(np.arange(len(y)))
-        by_fold = {} if self.C else {test[0]: problem(train) for train, test in splits}
+        by_fold = (
+            {}
+            if len(self._candidates([])) == 1
+            else {test[0]: problem(train) for train, test in splits}
+        )
 
         def loss(C: float, train: np.ndarray, test: np.ndarray) -> float:
             solver = by_fold[test[0]]
@@ -74,7 +77,7 @@ class LassoClassifier(L1Penalised, PenalisedClassifier):
             return self._log_loss(y[test], probabilities, np.unique(y[train]))
 
         path = list(np.geomspace(1.5, 150, 7) / (whole.entry_penalty() or 1.0))
-        self.C_ = self.C or choose_penalty(path, splits, loss)
+        self.C_ = self._choose(path, splits, loss)
         for C in [*(C for C in path if C < self.C_), self.C_]:
             whole.solve(1 / C)
         self.coef_, self.intercept_ = whole.coef, whole.intercept

@@ -7,7 +7,7 @@ from sklearn.base import RegressorMixin
 from sklearn.linear_model import LogisticRegression
 
 from taxasift.matrices.entries import Matrix
-from taxasift.models.penalised import PenalisedClassifier, WithAlpha, choose_penalty
+from taxasift.models.penalised import PenalisedClassifier, WithAlpha
 from taxasift.models.row_space import RowSpace
 from taxasift.validation.split import Split
 
@@ -33,10 +33,8 @@ class LinearRegressor(RegressorMixin, WithAlpha):
             weights = np.linalg.solve(products, centred.T @ (y[train] - mean))
             return np.square((coordinates[test] - centre) @ weights + mean - y[test]).sum()
 
-        self.alpha_ = self.alpha
-        if self.alpha is None:
-            candidates = list((variances.mean() or 1.0) * np.geomspace(100, 1e-3, 11))
-            self.alpha_ = choose_penalty(candidates, splits, loss)
+        usual = (variances.mean() or 1.0) * np.geomspace(100, 1e-3, 11)
+        self.alpha_ = self._choose(usual, splits, loss)
         weights = coordinates.T @ (y - y.mean()) / np.maximum(variances + self.alpha_, 1e-300)
         self.coef_ = space.column_weights(weights)
         self.intercept_ = y.mean() - space.mean @ self.coef_
@@ -67,9 +65,7 @@ class LinearClassifier(PenalisedClassifier):
             return self._log_loss(y[test], solver.predict_proba(coordinates[test]), solver.classes_)
 
         variance = np.square(coordinates).sum(axis=0).mean() or 1.0
-        self.C_ = self.C or choose_penalty(
-            list(np.geomspace(0.03, 3e3, 8) / variance), splits, loss
-        )
+        self.C_ = self._choose(np.geomspace(0.03, 3e3, 8) / variance, splits, loss)
         solver = solve(self.C_, np.arange(len(y)))
         self.coef_ = space.column_weights(solver.coef_.T).T
         self.intercept_ = solver.intercept_ - self.coef_ @ space.mean

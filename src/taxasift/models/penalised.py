@@ -1,6 +1,6 @@
 """The base of scale-sensitive models, which standardise and tune their penalty in-fold."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from numbers import Real
 from typing import Any, ClassVar, Self
 
@@ -21,6 +21,7 @@ from taxasift.models.scaling import Scaling
 from taxasift.validation.folds import INNER_FOLDS, k_fold
 from taxasift.validation.split import Split
 
+PENALTIES = ("alpha", "C")
 _LARGEST_SQUARE = 20_000
 
 # The search walks from the strongest penalty down, and stops after this many steps without gain,
@@ -32,15 +33,15 @@ class Penalised(Model):
     """A scikit-learn solver between a standardisation and a search for its penalty.
 
     Where the penalty, `alpha` or `C`, is None, it is chosen on inner folds, which keep the
-    `groups` given to `fit` whole.
+    `groups` given to `fit` whole. Where it is a list, the choice is among those values.
     """
 
     valid_settings: ClassVar[dict[str, Any]] = {
         **Model.valid_settings,
         **CLASS_WEIGHT,
         "standardise": ["boolean"],
-        "alpha": [Interval(Real, 0, None, closed="left"), None],
-        "C": [Interval(Real, 0, None, closed="neither"), None],
+        "alpha": [Interval(Real, 0, None, closed="left"), list, None],
+        "C": [Interval(Real, 0, None, closed="neither"), list, None],
     }
     standardise: bool
 
@@ -64,6 +65,29 @@ class Penalised(Model):
         with config_context(assume_finite=True, skip_parameter_validation=True):
             self._fit_scaled(self._scale(X), y, splits)
         return self
+
+    def check_parts(self) -> None:
+        for name, values in self._listed().items():
+            if not values or not all(isinstance(v, Real) and 0 < float(v) < np.inf for v in values):
+                raise ValueError(f"the values of {name} must be numbers above 0, not {values}.")
+
+    def chosen(self) -> dict[str, float]:
+        """The penalty by its name, if it was chosen from a list."""
+        return {name: getattr(self, f"{name}_") for name in self._listed()}
+
+    def _listed(self) -> dict[str, list]:
+        given = {name: getattr(self, name, None) for name in PENALTIES}
+        return {name: values for name, values in given.items() if isinstance(values, list)}
+
+    def _candidates(self, usual: Iterable[float]) -> list[float]:
+        """The penalties to try, strongest first."""
+        is_alpha = hasattr(self, "alpha")
+        given = getattr(self, "alpha" if is_alpha else "C")
+        return sorted(usual if given is None else np.ravel(given).tolist(), reverse=is_alpha)
+
+    def _choose(self, usual: Iterable[float], splits: list[Split], loss: Callable) -> float:
+        candidates = self._candidates(usual)
+        return choose_penalty(candidates, splits if len(candidates) > 1 else [], loss)
 
     def _square_size(self, n_samples: int, n_columns: int) -> int:
         """The side of the largest square matrix that a fit holds."""

@@ -58,7 +58,7 @@ class SVMRegressor(RegressorMixin, SupportVectors):
             solver = SVR(C=C, kernel="precomputed").fit(kernel[train][:, train], y[train])
             return np.square(solver.predict(kernel[test][:, train]) - y[test]).sum()
 
-        self.C_ = self.C or choose_penalty(_CANDIDATES, splits, loss)
+        self.C_ = self._choose(_CANDIDATES, splits, loss)
         self.solver_ = SVR(C=self.C_, kernel="precomputed").fit(kernel, y)
 
     def predict(self, X: Matrix) -> np.ndarray:
@@ -94,7 +94,7 @@ class SVMClassifier(SupportVectors, PenalisedClassifier):
                 for truth, decisions, seen in held_out[self.C_]
             )
 
-        self.C_ = choose_penalty([self.C] if self.C else _CANDIDATES, splits, loss)
+        self.C_ = choose_penalty(self._candidates(_CANDIDATES), splits, loss)
         self.solver_ = solve(self.C_, kernel, y)
         self.sharpness_ = 1.0
         if splits:

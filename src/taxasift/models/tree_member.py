@@ -4,11 +4,14 @@ import numpy as np
 
 from taxasift.models.forest import Forest
 from taxasift.models.members import Lesson, Samples
+from taxasift.models.stack import STACK_FOLDS
 from taxasift.transforms.pools import Pools
 from taxasift.trees import SortedColumns
 
 # Random cuts fall evenly over a column's range, which a root spreads over orders of magnitude.
 _ROOT = 5
+# One round of trees without each inner fold, and as many on all samples.
+ROUNDS = 2 * STACK_FOLDS
 
 
 class TreeMember:
@@ -18,21 +21,20 @@ class TreeMember:
     sample's from all rounds, so no tree is grown for validation alone.
     """
 
-    def __init__(self, forest: Forest, n_rounds: int, pools: Pools) -> None:
+    def __init__(self, forest: Forest, pools: Pools) -> None:
         self.forest = forest
-        self.n_rounds = n_rounds
         self.pools = pools
 
     def learn(self, lesson: Lesson) -> np.ndarray:
         X = lesson.samples.roots(self.pools, _ROOT)
         n_samples, self.n_outputs = lesson.outputs.shape
-        is_seen = np.ones((self.n_rounds, n_samples))
+        is_seen = np.ones((ROUNDS, n_samples))
         for fold, (train, _) in enumerate(lesson.splits):
             is_seen[fold] = np.bincount(train, minlength=n_samples)
         bags = np.vstack([self.forest.draw_bags(weights, lesson.rng) for weights in is_seen])
         self.trees = self.forest.grow(SortedColumns.of(X), lesson.y, bags, lesson.rng)
 
-        leaves = self.trees.leaves(X).reshape(n_samples, self.n_rounds, -1)
+        leaves = self.trees.leaves(X).reshape(n_samples, ROUNDS, -1)
         held_out = np.empty_like(lesson.outputs)
         for fold, (_, test) in enumerate(lesson.splits):
             held_out[test] = self._mean_value(leaves[test, fold])

@@ -1,12 +1,14 @@
 """Turning the names in a grid, and the `methods` block, into checked recipes."""
 
 import inspect
+from math import prod
 from typing import Any
 
 from pydantic import TypeAdapter, ValidationError
 
 from taxasift.errors import InputError, suggest
 from taxasift.estimators.fitting import check_settings
+from taxasift.models.penalised import PENALTIES
 from taxasift.plan.own_code import current_code
 from taxasift.plan.recipes import (
     BUILT_IN,
@@ -24,6 +26,9 @@ from taxasift.tasks.names import TASK_NAMES, TaskName
 
 # chi2 gives way to f_test wherever it cannot run.
 DEFAULT_MEMBERS = ("forest_importance", "chi2", "mutual_info", "mrmr", "fcbf", "multisurf")
+MAX_CANDIDATES = 500
+# Given a list of penalties, these share a kernel or a solution between them.
+_SEARCH_PENALTIES = ("lasso", "linear", "svm")
 _FILLED_IN = ("task", "taxonomy", "tree")
 _NEEDED_METHOD = {"transforms": "transform", "selectors": "get_support", "models": "predict"}
 
@@ -37,7 +42,13 @@ def recipe_for(kind: Kind, name: str, methods: Methods, task: TaskName) -> Recip
             recipe = Recipe(kind=kind, use=CHAIN, task=task, steps=_leaves(recipe))
         elif kind == "selectors":
             recipe = _with_size(recipe, None)
-        _check(recipe)
+        n_candidates = prod(len(values) for part in recipe.walk() for values in part.tune.values())
+        if n_candidates > MAX_CANDIDATES:
+            raise InputError(
+                f"`tune` gives {n_candidates:,} combinations, past the limit of {MAX_CANDIDATES}."
+            )
+        for _, candidate in recipe.candidates():
+            _check(candidate)
     except (ValueError, TypeError) as error:
         raise InputError(f"{place}: {error}") from None
     return recipe
@@ -63,6 +74,9 @@ def _resolve(
     steps = settings.pop(listed, DEFAULT_MEMBERS if use in ENSEMBLES else [])
     if not isinstance(steps, list | tuple) or (listed and not steps):
         raise InputError(f"{listed!r} must list one or more methods, not {steps!r}.")
+    tune = _known_settings(kind, use, task, _to_tune(settings.pop("tune", {})))
+    if kind == "models" and use in _SEARCH_PENALTIES:
+        settings |= {name: tune.pop(name) for name in PENALTIES if name in tune}
     parts = {
         key: _resolve("models", settings.pop(key), methods, task, seen if kind == "models" else ())
         for key, value in list(settings.items())
@@ -76,6 +90,7 @@ def _resolve(
         parts=parts,
         steps=[_resolve(kind, step, methods, task, seen) for step in steps],
         code=code,
+        tune=tune,
     )
 
 
@@ -88,6 +103,17 @@ def _for_task(block: Any, task: TaskName) -> dict[str, Any]:
     )
     # YAML reads Python's spelling of null as text.
     return {key: None if value == "None" else value for key, value in settings.items()}
+
+
+def _to_tune(block: Any) -> dict[str, Any]:
+    if not isinstance(block, dict):
+        raise InputError(f"`tune` lists values for settings, as in {{C: [1, 10]}}, not {block!r}.")
+    for name, values in block.items():
+        if not isinstance(values, list) or not values:
+            raise InputError(f"`tune` needs a list of values for {name!r}, not {values!r}.")
+        if name == "estimator" or any(isinstance(v, dict) and "use" in v for v in values):
+            raise InputError(f"to compare methods as {name!r}, give each its own name in the grid.")
+    return {name: [None if v == "None" else v for v in values] for name, values in block.items()}
 
 
 def _known_settings(
@@ -123,6 +149,8 @@ def _with_size(recipe: Recipe, default: Any) -> Recipe:
         # A chain of one step gives any selector our interface.
         chain = Recipe(kind="selectors", use=CHAIN, task=recipe.task, steps=[recipe])
         return chain.sized(default)
+    if "n_features" in recipe.tune:
+        return recipe
     settings = dict(recipe.settings)
     own = inspect.signature(selector).parameters["n_features"].default
     size = settings.pop("n_features", default or own)

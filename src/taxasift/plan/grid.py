@@ -29,7 +29,9 @@ class SelectionPlan(BaseModel):
             (name, size)
             for name, recipe in self.selectors[task].items()
             for size in (
-                (None,) if recipe.use in (KEEP_ALL, *ENSEMBLES) or not self.sizes else self.sizes
+                (None,)
+                if recipe.use in (KEEP_ALL, *ENSEMBLES) or "n_features" in recipe.tune
+                else self.sizes or (None,)
             )
         ]
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from inspect import signature
+from itertools import product
 from typing import Any, Literal, TypeAlias
 
 from pydantic import BaseModel, ConfigDict
@@ -35,6 +36,8 @@ class Recipe(BaseModel):
         Settings whose values are methods themselves.
     steps : list
         The steps of a chain, or the members of an ensemble.
+    tune : dict
+        Settings to choose on inner folds, each with its candidates.
     size : int, "auto" or None
         How many taxa a selector keeps; None leaves it to the selector's own rule.
     code : str
@@ -51,6 +54,7 @@ class Recipe(BaseModel):
     steps: list["Recipe"] = []
     size: int | Literal["auto"] | None = None
     code: str = ""
+    tune: dict[str, list[Any]] = {}
 
     @property
     def is_foreign(self) -> bool:
@@ -76,6 +80,25 @@ class Recipe(BaseModel):
         """This recipe and all those within it."""
         inner = [*self.steps, *self.parts.values()]
         return [self, *(recipe for part in inner for recipe in part.walk())]
+
+    def candidates(self) -> list[tuple[dict[str, Any], "Recipe"]]:
+        """Each combination of the values to tune, here and within, and the recipe that has it."""
+        names, inner = list(self.tune), [*self.steps, *self.parts.values()]
+        found = []
+        for values in product(*self.tune.values()):
+            for within in product(*(each.candidates() for each in inner)):
+                own, recipes = dict(zip(names, values, strict=True)), [each for _, each in within]
+                changes: dict[str, Any] = {
+                    "tune": {},
+                    "settings": self.settings | own,
+                    "steps": recipes[: len(self.steps)],
+                    "parts": dict(zip(self.parts, recipes[len(self.steps) :], strict=True)),
+                }
+                chosen = {f"{self.use}.{name}": value for name, value in own.items()}
+                for more, _ in within:
+                    chosen |= {name + "'" * (name in chosen): v for name, v in more.items()}
+                found.append((chosen, self.model_copy(update=changes)))
+        return found
 
     def identity(self) -> list[str]:
         """What a seed derives from: never a size, so that all sizes share one ranking."""

@@ -102,6 +102,8 @@ def _pair(study: Study, dataset: str, block: DatasetBlock, name: str) -> PairSet
         target=target,
         folds=min(folds, _MOST_SAMPLES_ASKED_OF_A_CLASS),
         forward=validation.time,
+        metric=validation.metric,
+        operating_point=validation.operating_point,
     )
     return PairSettings(
         curation=curation,

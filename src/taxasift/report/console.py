@@ -61,7 +61,8 @@ def _show_answer(answer: Answer) -> None:
     table = Table(*WORKFLOW, box=box.SIMPLE_HEAD, show_edge=False)
     for heading in (metric, "taxa", "seconds"):
         table.add_column(heading, justify="right")
-    for _, row in board[board["status"] == OK].head(_LEADERS).iterrows():
+    is_shown = (board["rank"] <= _LEADERS) | board["recommended"]
+    for _, row in board[is_shown & (board["status"] == OK)].iterrows():
         figures = (f"{row['score']:.3f}", f"{row['n_features']:,.0f}", f"{row['seconds']:.2f}")
         table.add_row(*row[WORKFLOW], *figures)
     if table.row_count:
@@ -74,6 +75,8 @@ def _show_answer(answer: Answer) -> None:
             say(doubt, "yellow")
         return
     say(f"Recommended: {' / '.join(verdict.best)}", "bold green")
+    if verdict.best == answer.default and answer.chosen["rank"] > 1:
+        say("It is the default, and the higher scores are within what luck gives.")
     by_rank = answer.taxa.groupby("rank", sort=False)["confirmed"].sum()
     pooled = [f"{number} at {rank} level" for rank, number in by_rank.items() if rank]
     confirmed = ", and ".join([f"{by_rank.get('', 0)} taxa confirmed", *pooled])

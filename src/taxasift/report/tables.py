@@ -101,10 +101,11 @@ def _tables(results: PairResults) -> Iterator[tuple[str, pd.DataFrame]]:
     if results.trials is not None:
         yield "scores", results.trials.scores
         yield "predictions", results.trials.predictions
+        yield "tuning", results.trials.tuning
         yield "left_out", results.trials.left_out
     if (answer := results.answer) is not None:
         yield "summary", _summary(results)
-        for name in ("leaderboard", "controls", "stability", "overlap"):
+        for name in ("leaderboard", "performance", "controls", "stability", "overlap"):
             yield name, getattr(answer, name)
         yield "taxa", with_names(answer.taxa)
     if results.optimism is not None:

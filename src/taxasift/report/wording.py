@@ -6,7 +6,22 @@ from collections.abc import Iterable
 import pandas as pd
 
 MISSING = "\N{EN DASH}"
-METRIC_NAMES = {"r2": "R²", "f1": "macro F1", "accuracy": "accuracy"}
+METRIC_NAMES = {
+    "r2": "R²",
+    "mae": "MAE",
+    "mse": "MSE",
+    "mae_skill": "MAE skill",
+    "auroc": "AUROC",
+    "average_precision": "average precision",
+    "brier": "Brier score",
+    "brier_skill": "Brier skill",
+    "sensitivity": "sensitivity",
+    "specificity": "specificity",
+    "accuracy": "accuracy",
+    "f1": "macro F1",
+    "precision": "macro precision",
+    "recall": "macro recall",
+}
 
 # XML forbids most of these, and the rest reverse the text that follows them.
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")

@@ -5,6 +5,7 @@ from typing import Annotated, Any, Self
 from pydantic import BaseModel, ConfigDict, Field, FiniteFloat, field_validator, model_validator
 
 from taxasift.spec.section import Section
+from taxasift.spec.validation import Cut
 from taxasift.spec.values import Label, Labels, Pattern, SampleIds
 from taxasift.tasks.names import TaskName
 
@@ -78,3 +79,5 @@ class Curation(BaseModel):
     target: Target
     folds: int = 5
     forward: str | None = None
+    metric: str | None = None
+    operating_point: Cut = "balanced"

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 _WORKFLOW, _SPLIT = ["transform", "selector", "model"], ["repeat", "fold"]
+_SCORING = {"metric": "f1", "operating_point": {"rule": "model"}}
 
 
 def upgraded(values: dict[str, Any], folder: Path, manifest: dict[str, Any]) -> dict[str, Any]:
@@ -47,7 +48,7 @@ def _pair(old: dict[str, Any], folder: Path, prefix: str = "") -> dict[str, Any]
     return {
         **{key: old[key] for key in ("dataset", "target", "y")},
         "table": old["table"] | {key: old[key] for key in ("totals", "scale", "constant_taxa")},
-        "task": {"classes": old["classes"]} if old["classes"] else numbers,
+        "task": {"classes": old["classes"], **_SCORING} if old["classes"] else numbers,
         "design": {
             "samples": pd.Index(_frame(folder, f"{prefix}table.samples")["id"]).rename(None),
             "groups": old["groups"],
@@ -86,7 +87,7 @@ def _trials(scores: pd.DataFrame, predictions: pd.DataFrame) -> dict[str, Any]:
     predicted[place], probabilities[place] = as_values(predictions["predicted"]), stated
     row, samples = pd.factorize(records["sample"], sort=True)
     held_out = {name: records[name].to_numpy() for name in _SPLIT} | {
-        "task": {"classes": classes.tolist()} if len(classes) else {"log": False},
+        "task": {"classes": classes.tolist(), **_SCORING} if len(classes) else {"log": False},
         "row": row,
         "unit": row,
         "observed": as_values(records["observed"]),

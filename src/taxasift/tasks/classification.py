@@ -1,6 +1,6 @@
 """Predicting a class."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -8,26 +8,39 @@ import pandas as pd
 from sklearn.dummy import DummyClassifier
 from sklearn.linear_model import LogisticRegression
 
-from taxasift.tasks.task import Task
+from taxasift.tasks.areas import AREAS, areas
+from taxasift.tasks.operating_point import OperatingPoint
+from taxasift.tasks.task import Outcome, Task
 
 
 @dataclass(frozen=True)
 class Classification(Task):
     """Of two `classes`, the positive one comes last.
 
-    Macro averages run over the classes that are observed or predicted.
+    Macro averages run over the classes that are observed or predicted. Sensitivity, specificity
+    and average precision are those of the positive class, or with more classes a mean over all.
     """
 
     classes: list[str]
+    metric: str = "auroc"
+    operating_point: OperatingPoint = field(default_factory=OperatingPoint)
 
     name = "classification"
-    metrics = ("f1", "accuracy", "precision", "recall", "auroc")
-    lowest_score = 0.0
+    usual_metrics = (
+        *("f1", "accuracy", "precision", "recall", "auroc"),
+        *("average_precision", "brier", "sensitivity", "specificity"),
+    )
     log = False
 
     @property
     def chance(self) -> float:
-        return 1 / len(self.classes)
+        # Guessing's average precision is the share of cases, which the baseline supplies.
+        fixed = {"auroc": 0.5, "average_precision": 0.0, "brier_skill": 0.0}
+        return fixed.get(self.metric, 1 / len(self.classes))
+
+    @property
+    def calls_by(self) -> OperatingPoint | None:
+        return None if self.operating_point.rule == "model" else self.operating_point
 
     def labels(self, values: np.ndarray) -> np.ndarray:
         return np.array(self.classes, dtype=object)[values.astype(int)]
@@ -107,51 +120,38 @@ class Classification(Task):
         n_seen = (either > 0).sum(axis=0)
         # Tallies are whole, and there is no hit where a denominator is zero.
         with np.errstate(divide="ignore", invalid="ignore"):
+            others, is_present = truths.sum(axis=0) - truths, truths > 0
+            found, spared = hits / truths, 1 - (calls - hits) / others
+            sensitivity, specificity = (
+                each[1] if len(truths) == 2 else each.sum(0, where=is_present) / is_present.sum(0)
+                for each in (found, spared)
+            )
             return {
+                "sensitivity": sensitivity,
+                "specificity": specificity,
                 "f1": 2 * (hits / np.maximum(either, 1)).sum(axis=0) / n_seen,
                 "accuracy": hits.sum(axis=0) / truths.sum(axis=0),
                 "precision": (hits / np.maximum(calls, 1)).sum(axis=0) / n_seen,
                 "recall": (hits / np.maximum(truths, 1)).sum(axis=0) / n_seen,
             }
 
-    def score(
-        self, observed: np.ndarray, predicted: np.ndarray, probabilities: np.ndarray | None = None
-    ) -> dict[str, float]:
-        area = np.nan if probabilities is None else _auroc(observed, probabilities)
-        return super().score(observed, predicted) | {"auroc": area}
+    def error_of_guessing(self, y: np.ndarray) -> float:
+        shares = np.bincount(y.astype(np.intp)) / len(y)
+        return float(1 - shares @ shares) / (1 + (len(self.classes) == 2))
 
-    def gain(self, scores: dict[str, Any], everyone: np.ndarray) -> Any:
-        return scores[self.metric]
-
-    def variance_of_cohorts(self, scores: np.ndarray) -> np.ndarray:
-        # A standard deviation of 0.07 at a score of 0.5, and less toward the bounds.
-        return 0.02 * scores * (1 - scores)
-
-    def interval(
-        self, scores: np.ndarray, errors: np.ndarray, t: float, n_parts: int, centres: np.ndarray
-    ) -> tuple[np.ndarray, np.ndarray]:
-        # Wilson's interval, for as many trials as the standard error implies. A flawless score
-        # has no spread, yet rests on only as many trials as there are parts.
-        spread = scores * (1 - scores)
-        per_trial = np.full(len(errors), 1 / n_parts)
-        np.divide(errors**2, spread, out=per_trial, where=spread > 0)
-        pull = t**2 * per_trial
-        middle = centres + pull / 2
-        half = np.sqrt(pull * centres * (1 - centres) + pull**2 / 4)
-        return (middle - half) / (1 + pull), (middle + half) / (1 + pull)
-
-
-def _auroc(observed: np.ndarray, probabilities: np.ndarray) -> float:
-    """The mean one-vs-rest area over the observed classes."""
-    present = np.flatnonzero(np.bincount(observed.astype(np.intp)))
-    if len(present) < 2 or np.isnan(probabilities).any():
-        return np.nan
-    # The two areas of a binary task are equal.
-    labels = present[1:] if probabilities.shape[1] == 2 else present
-    total = 0.0
-    for label in labels:
-        inside, column = observed == label, probabilities[:, label]
-        own, rest = column[inside], np.sort(column[~inside])
-        twice_the_wins = rest.searchsorted(own, "left") + rest.searchsorted(own, "right")
-        total += twice_the_wins.sum() / (2 * len(own) * len(rest))
-    return float(total / len(labels))
+    def _of_probabilities(
+        self, outcome: Outcome, part: np.ndarray, weights: np.ndarray, lead_only: bool
+    ) -> dict[str, np.ndarray]:
+        observed, predicted, stated = outcome
+        if lead_only and self.metric not in (*AREAS, "brier_skill"):
+            return {}
+        if stated is None or np.isnan(stated).any():
+            if not lead_only:
+                return {}
+            # To be ranked at all, a model that gives only calls is taken to be certain of them.
+            stated = np.eye(len(self.classes))[predicted.astype(np.intp)]
+        errors = self.losses(observed.astype(np.intp), predicted, stated)
+        errors /= 1 + (len(self.classes) == 2)
+        total, count = (weights @ np.bincount(part, e, weights.shape[1]) for e in (errors, None))
+        with np.errstate(invalid="ignore"):
+            return areas(observed, stated, part, weights) | {"brier": total / count}

@@ -20,10 +20,10 @@ class Regression(Task):
 
     log: bool = False
     is_date: bool = False
+    metric: str = "r2"
 
     name = "regression"
-    metrics = ("r2", "mae", "mse")
-    lowest_score = -np.inf
+    usual_metrics = ("r2", "mae", "mse")
     classes = ()
     chance = 0.0
 
@@ -92,19 +92,5 @@ class Regression(Task):
             r2 = np.where(spread > 1e-12 * squares, 1 - squared_error / spread, np.nan)
             return {"r2": r2, "mae": absolute_error / count, "mse": squared_error / count}
 
-    def gain(self, scores: dict[str, Any], everyone: np.ndarray) -> Any:
-        return 1 - scores["mse"] / (everyone.var() or 1.0)
-
-    def variance_of_cohorts(self, scores: np.ndarray) -> np.ndarray:
-        # Squared errors that differ by a fifth.
-        return np.full(len(scores), 0.2**2)
-
-    def steadied(self, scores: np.ndarray) -> np.ndarray:
-        # 1 - R2 is a ratio of sums of squares, so it is nearer to normal on the log scale.
-        return np.log(np.maximum(1 - scores, 1e-12))
-
-    def interval(
-        self, scores: np.ndarray, errors: np.ndarray, t: float, n_parts: int, centres: np.ndarray
-    ) -> tuple[np.ndarray, np.ndarray]:
-        factor = np.exp(np.minimum(t * errors, 50))
-        return 1 - (1 - centres) * factor, 1 - (1 - centres) / factor
+    def error_of_guessing(self, y: np.ndarray) -> float:
+        return y.var() if self.metric == "r2" else np.abs(y - np.median(y)).mean()

@@ -1,30 +1,52 @@
 """What every task can do with a target's values, which are numbers or positions in `classes`.
 
-Every metric but AUROC is a function of sums over samples, its *tallies*. Tallies of parts add up
-to those of the whole, so any reweighting of the parts (a bootstrap, a jackknife) is one product.
+Most metrics are functions of sums over samples, their *tallies*. Tallies of parts add up to those
+of the whole, so any reweighting of the parts (a bootstrap, a jackknife) is one product.
 """
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from typing import Any, ClassVar
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
 from taxasift.tasks.names import TaskName
+from taxasift.tasks.operating_point import OperatingPoint
+from taxasift.tasks.scales import Share, Skill
+
+# The error behind each skill.
+ERROR_OF = {"r2": "mse", "mae_skill": "mae", "brier_skill": "brier"}
+
+
+class Outcome(NamedTuple):
+    """Some samples' values and one model's predictions. `probabilities` may be NaN or None."""
+
+    observed: np.ndarray
+    predicted: np.ndarray
+    probabilities: np.ndarray | None
 
 
 class Task(ABC):
-    """The first of `metrics` is the one by which workflows are compared."""
+    """`metric` is the lead score, by which workflows are compared. Higher is better."""
 
     name: ClassVar[TaskName]
-    metrics: ClassVar[tuple[str, ...]]
-    lowest_score: ClassVar[float]
+    usual_metrics: ClassVar[tuple[str, ...]]
+    metric: str
     classes: Sequence[str]
     log: bool
 
     @property
-    def metric(self) -> str:
-        return self.metrics[0]
+    def metrics(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys([*self.usual_metrics, self.metric]))
+
+    @property
+    def scale(self) -> Share | Skill:
+        return Skill() if self.metric in ERROR_OF else Share()
+
+    @property
+    def calls_by(self) -> OperatingPoint | None:
+        """The rule that takes the place of a model's own `predict`, if any."""
+        return None
 
     @property
     def probability_columns(self) -> list[str]:
@@ -98,18 +120,8 @@ class Task(ABC):
         """The metrics of each row of tallies (or of a single row)."""
 
     @abstractmethod
-    def gain(self, scores: dict[str, Any], everyone: np.ndarray) -> Any:
-        """The lead score of some samples, measured so that a few alike ones give no wild value."""
-
-    @abstractmethod
-    def interval(
-        self, scores: np.ndarray, errors: np.ndarray, t: float, n_parts: int, centres: np.ndarray
-    ) -> tuple[np.ndarray, np.ndarray]:
-        """Bounds about `centres`, given standard errors of `scores` on the scale of `steadied`."""
-
-    @abstractmethod
-    def variance_of_cohorts(self, scores: np.ndarray) -> np.ndarray:
-        """How much the `steadied` score is assumed to vary by cohort, until there are enough."""
+    def error_of_guessing(self, y: np.ndarray) -> float:
+        """The error behind the lead score, for the best constant prediction of `y`."""
 
     def within_reach(self, predicted: np.ndarray, encoded: np.ndarray) -> np.ndarray:
         """Predictions, with no wild extrapolation from the training values `encoded`."""
@@ -123,12 +135,34 @@ class Task(ABC):
         """An effect in words."""
         return f"{'rising' if effect > 0 else 'falling'} with {target}"
 
-    def steadied(self, scores: np.ndarray) -> np.ndarray:
-        """Lead scores on the scale on which their standard error is taken."""
-        return scores
-
     def classes_among(self, y: np.ndarray) -> list[str]:
         return []
+
+    def gain(self, scores: dict[str, Any], everyone: np.ndarray) -> Any:
+        """The lead score of some samples, measured so that a few alike ones give no wild value."""
+        if self.metric not in ERROR_OF:
+            return scores.get(self.metric, np.nan)
+        return 1 - scores.get(ERROR_OF[self.metric], np.nan) / (
+            self.error_of_guessing(everyone) or 1.0
+        )
+
+    def reweighted(
+        self, outcome: Outcome, part: np.ndarray, weights: np.ndarray, *, lead_only: bool = False
+    ) -> dict[str, np.ndarray]:
+        """Metrics for each row of `weights`, whose columns `part` assigns to the samples."""
+        tallies = self.tally(outcome.observed, outcome.predicted, part, weights.shape[1])
+        scores = self.from_tallies(weights @ tallies)
+        scores |= self._of_probabilities(outcome, part, weights, lead_only)
+        return {self.metric: self.gain(scores, outcome.observed)} | scores
+
+    def _of_probabilities(
+        self, outcome: Outcome, part: np.ndarray, weights: np.ndarray, lead_only: bool
+    ) -> dict[str, np.ndarray]:
+        return {}
+
+    def lead_score(self, outcome: Outcome) -> float:
+        whole = np.zeros(len(outcome.observed), int), np.ones((1, 1))
+        return float(self.reweighted(outcome, *whole, lead_only=True)[self.metric][0])
 
     def score(
         self, observed: np.ndarray, predicted: np.ndarray, probabilities: np.ndarray | None = None
@@ -136,6 +170,10 @@ class Task(ABC):
         """Every metric, NaN where it is undefined."""
         scores = dict.fromkeys(self.metrics, np.nan)
         if len(observed):
-            whole = self.tally(observed, predicted, np.zeros(len(observed), np.intp), 1)[0]
-            scores |= {name: float(value) for name, value in self.from_tallies(whole).items()}
+            outcome, part = (
+                Outcome(observed, predicted, probabilities),
+                np.zeros(len(observed), int),
+            )
+            whole = self.reweighted(outcome, part, np.ones((1, 1)))
+            scores |= {name: float(np.ravel(values)[0]) for name, values in whole.items()}
         return scores

@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from taxasift.data.lineages import LINEAGE_ID, split_lineages
 from taxasift.data.phylogeny import Phylogeny
 from taxasift.errors import InputError, quote_some
-from taxasift.io.taxonomy import taxonomy_of
 
 # Of nested clades whose sizes lie within this factor only the widest counts, so that even on a
 # ladder a taxon is in a few dozen.
@@ -100,6 +100,6 @@ def input_taxonomy(fitted: Any, taxonomy: pd.DataFrame | None) -> pd.DataFrame:
 def _ranks_in_names(taxa: pd.Index) -> pd.DataFrame:
     """Lineages where the names are such, or else the genus of each name like Alistipes shahii."""
     names = pd.Index(taxa.astype(str))
-    if (ranks := taxonomy_of(pd.DataFrame(index=names))).shape[1]:
-        return ranks
+    if names.str.match(LINEAGE_ID).mean() > 0.5:
+        return split_lineages(names.tolist(), names)
     return names.str.extract(_GENUS_OF_BINOMIAL).set_axis(["genus"], axis=1)

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from taxasift.data.pair import Pair
-from taxasift.tasks.task import Task
+from taxasift.tasks.task import Outcome, Task
 from taxasift.validation.split import Split
 from taxasift.validation.units import finer_units, independent_units, lies_within
 
@@ -60,12 +60,22 @@ class HeldOut:
         stated = None if self.probabilities is None else self.probabilities[workflows]
         return replace(self, predicted=self.predicted[workflows], probabilities=stated)
 
+    def of_records(self, kept: np.ndarray) -> Self:
+        arrays = {name: each for name, each in vars(self).items() if isinstance(each, np.ndarray)}
+        parts: dict[str, Any] = {
+            k: v[:, kept] if v.ndim > 1 else v[kept] for k, v in arrays.items()
+        }
+        return replace(self, **parts)
+
     def records_by_repeat(self) -> list[np.ndarray]:
         return [np.flatnonzero(self.repeat == repeat) for repeat in np.unique(self.repeat)]
 
-    def score(self, workflow: int, records: np.ndarray | slice) -> dict[str, float]:
+    def outcome(self, workflow: int, records: np.ndarray | slice) -> Outcome:
         stated = None if self.probabilities is None else self.probabilities[workflow, records]
-        return self.task.score(self.observed[records], self.predicted[workflow, records], stated)
+        return Outcome(self.observed[records], self.predicted[workflow, records], stated)
+
+    def score(self, workflow: int, records: np.ndarray | slice) -> dict[str, float]:
+        return self.task.score(*self.outcome(workflow, records))
 
     def pooled_scores(self) -> pd.DataFrame:
         """Each workflow's metrics over all the folds of a repeat, averaged over repeats."""

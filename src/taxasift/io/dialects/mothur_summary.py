@@ -2,10 +2,10 @@
 
 from dataclasses import replace
 
+from taxasift.data.lineages import RANK_BY_PLACE
 from taxasift.errors import InputError
 from taxasift.io.community import RawTable
 from taxasift.io.dialects.page import Page, described
-from taxasift.io.taxonomy import RANK_BY_PLACE
 
 _ABOUT_TAXA = ("taxlevel", "rankid", "taxon", "daughterlevels", "total")
 

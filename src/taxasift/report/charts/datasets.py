@@ -20,7 +20,7 @@ from taxasift.report.results import PairResults
 from taxasift.report.wording import number, shorten
 from taxasift.report.workflows import is_plain_forest
 
-_SCORE = "R² or macro F1"
+_SCORE = "held-out score"
 _MEASURES = {"taxa": "Taxa", "mean_variance": "Mean variance of a taxon", "sparsity": "% zeros"}
 
 
@@ -56,7 +56,7 @@ def _transforms(scores: pd.DataFrame) -> Chart:
         own = (data["panel"] == title).to_numpy()
         stripe_rows(ax, len(pairs))
         marks.scatter_kinds(ax, x[own], y[own], data["transform"][own], kinds)
-        ax.set(xlim=(x.min() - 0.04, x.max() + 0.04), xlabel=_SCORE, title=title)
+        ax.set(xlim=(x.min() - 0.04, x.max() + 0.04), xlabel=_SCORE.capitalize(), title=title)
     marks.add_key(axes[-1], kinds)
     is_the_papers = kinds == ["counts", "relative"]
     title = "Counts against proportions" if is_the_papers else "Transforms compared"

@@ -46,7 +46,7 @@ def heat_map(results: PairResults) -> Chart:
     if verdict.best:
         corner = (column[0] - 0.5, row[0] - 0.5)
         ax.add_artist(Rectangle(corner, 1, 1, fill=False, ec=ORANGE, lw=2.2, clip_on=False))
-        caption += " The frame marks the best score, which is not yet corrected for being picked."
+        caption += " The frame marks the highest score, which owes something to luck."
     if not is_shown.all():
         caption += f" Only the best rows and columns are shown, {is_shown.sum():,} workflows."
     data = board[[*WORKFLOW, "status", "score"]]

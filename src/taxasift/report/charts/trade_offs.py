@@ -77,7 +77,7 @@ def _chart(answer: Answer, board: pd.DataFrame, cost: str) -> Chart:
     marks.add_key(ax, kinds)
     if (is_best := (data["rank"] == 1).to_numpy()).any():
         marks.ring(ax, x[is_best], y[is_best])
-        caption += " The ring marks the best score."
+        caption += " The ring marks the highest score."
     ax.margins(y=0.08)
     if ax.get_ylim()[0] < answer.verdict.chance < ax.get_ylim()[1]:
         marks.guide(ax, [0, 1], [answer.verdict.chance] * 2, transform=ax.get_yaxis_transform())

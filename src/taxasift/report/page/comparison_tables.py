@@ -1,6 +1,7 @@
 """Tables of workflows and controls."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -12,6 +13,8 @@ from taxasift.plan.workflows import WORKFLOW
 from taxasift.report.page.blocks import Cell, Table, span_cell
 from taxasift.report.wording import METRIC_NAMES, capital, count, figures, interval, number
 from taxasift.report.workflows import full_names
+from taxasift.tasks.classification import Classification
+from taxasift.tasks.task import Task
 
 _MOST_WORKFLOWS, _MOST_REASONS, _MOST_NAMED = 300, 20, 4
 _CONTROLS = {
@@ -21,7 +24,7 @@ _CONTROLS = {
     "covariates_and_community": "Covariates and community",
     "added_by_community": "Added by the community",
 }
-_OTHER_METRICS = {"r2": {"mae": "MAE"}, "f1": {"accuracy": "Accuracy", "auroc": "AUROC"}}
+_OTHER_METRICS = ("mae", "auroc", "f1", "accuracy")
 
 
 def score_cells(score: float, low: float, high: float, chance: float, style: str) -> list[Cell]:
@@ -44,7 +47,7 @@ def controls_table(answer: Answer) -> Table:
 
 def leaderboard_table(answer: Answer) -> Table:
     verdict, board = answer.verdict, answer.leaderboard
-    others = _OTHER_METRICS[verdict.metric]
+    others = [name for name in _OTHER_METRICS if name in board and name != verdict.metric]
     rows = []
     for row in board.head(_MOST_WORKFLOWS).itertuples():
         style = "" if row.tied else "control"
@@ -54,29 +57,59 @@ def leaderboard_table(answer: Answer) -> Table:
                 Cell(str(row.rank), row.rank),
                 *(Cell(getattr(row, part)) for part in WORKFLOW),
                 *score_cells(row.score, row.low, row.high, verdict.chance, style),
-                *(Cell(figures(v) if verdict.metric == "r2" else number(v), v) for v in values),
+                _difference(row),
+                *(Cell(_format_of(name)(v), v) for name, v in zip(others, values, strict=True)),
                 Cell(number(row.n_features, 0), row.n_features),
                 Cell(number(row.seconds), row.seconds),
-                _standing(row.rank, row.status, row.tied, row.fewest_taxa),
+                _standing(row),
             ]
         )
     caption = (
         "Scores pool the held-out predictions of all folds, and are not corrected for picking the "
-        "best. A tied workflow cannot be told apart from the first. Click a heading to sort."
+        "best. The difference is from the workflow that was picked, on the same samples, with its "
+        "95% interval. A tied workflow cannot be told apart from the first. "
+        "Click a heading to sort."
     )
     if len(board) > len(rows):
         caption += f" These are the best {len(rows)} of {len(board):,}; leaderboard.csv has all."
     headings = ["#", *map(capital, WORKFLOW), capital(METRIC_NAMES[verdict.metric])]
-    headings += ["95% interval", "0 to 1", *others.values(), "Taxa", "Seconds", "Standing"]
+    headings += ["95% interval", "0 to 1", "Difference"]
+    headings += [*(capital(METRIC_NAMES[name]) for name in others), "Taxa", "Seconds", "Standing"]
     return Table("Leaderboard", caption, headings, rows, sortable=True)
 
 
-def _standing(rank: int, status: str, is_tied: bool, has_fewest_taxa: bool) -> Cell:
-    if status != OK:
-        return Cell("failed", hint=status, style="bad")
-    if rank == 1:
-        return Cell("best", style="strong")
-    return Cell("tied, fewest taxa" if has_fewest_taxa else "tied" * is_tied)
+def _format_of(metric: str) -> Callable[[float], str]:
+    return figures if metric in ("mae", "mse") else number
+
+
+def _difference(row: Any) -> Cell:
+    is_spread = row.difference_low < row.difference_high
+    note = interval(row.difference_low, row.difference_high) * is_spread
+    return Cell(number(row.difference), row.difference, note=note)
+
+
+def _standing(row: Any) -> Cell:
+    if row.status != OK:
+        return Cell("failed", hint=row.status, style="bad")
+    if row.recommended:
+        return Cell("recommended", style="strong")
+    if row.rank == 1:
+        return Cell("highest")
+    return Cell("tied, fewest taxa" if row.fewest_taxa else "tied" * row.tied)
+
+
+def performance_table(answer: Answer, task: Task) -> Table:
+    scores = answer.performance.set_index("metric")
+    rows = []
+    for name in (name for name in METRIC_NAMES if name in scores.index):
+        score, low, high = map(_format_of(name), scores.loc[name])
+        bounds = f"{low} to {high}" * bool(scores.at[name, "low"] <= scores.at[name, "high"])
+        rows.append([Cell(capital(METRIC_NAMES[name])), Cell(score), Cell(bounds, style="quiet")])
+    caption = "These scores are not corrected for the pick."
+    if isinstance(task, Classification):
+        caption += f" Every model's classes were called by {task.operating_point}."
+        caption += f" The positive class is {task.classes[1]}." * (len(task.classes) == 2)
+    return Table("All scores", caption, ["Score", "Held out", "95% interval"], rows)
 
 
 def trouble_tables(trials: Trials) -> Iterator[Table]:

@@ -73,7 +73,7 @@ def describe_best(results: PairResults) -> str:
         table = f"its own views of the {table if seen.steps else 'counts'}"
     if recipes.selector.use == KEEP_ALL:
         return f"{in_words(model)} on {table}, with no selection"
-    size = count(round(results.answer.leaderboard["n_features"].iloc[0]), "taxon", "taxa")
+    size = count(round(results.answer.chosen["n_features"]), "taxon", "taxa")
     source = f" from {in_words(recipes.transform)}" * bool(workflow.skipped)
     return (
         f"{in_words(model)} on {table}, with {size} chosen by {in_words(recipes.selector)}{source}"
@@ -108,6 +108,7 @@ def _in_full(recipe: Recipe) -> str:
     elif steps:
         details.append(f"from {listed_in_full(steps)}")
     details += [f"{key} = {value}" for key, value in recipe.settings.items()]
+    details += [f"{key} chosen on inner folds from {values}" for key, values in recipe.tune.items()]
     details += [f"{key} = {_in_full(part)}" for key, part in recipe.parts.items()]
     if size := recipe.size:
         details.append("sized on inner folds" if size == "auto" else f"{size} taxa")

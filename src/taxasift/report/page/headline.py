@@ -64,7 +64,7 @@ def headline(results: PairResults) -> Headline:
             statement = f"The community is associated with {target}, but no model is recommended."
         return Headline("no", answer.standing, statement, points, answer.doubts + cautions)
 
-    points |= {"Workflow": _which_workflow(results, board), "Taxa": _which_taxa(pair, answer.taxa)}
+    points |= {"Workflow": _which_workflow(results, answer), "Taxa": _which_taxa(pair, answer.taxa)}
     statement = {
         UNCERTAIN: f"The community is associated with {target}; how well it predicts is uncertain.",
         SEE_CONTROLS: f"The community predicts {target}, but not clearly better than a control.",
@@ -79,7 +79,7 @@ def headline(results: PairResults) -> Headline:
 
 
 def _how_well(pair: Pair, answer: Answer) -> str:
-    verdict, best = answer.verdict, answer.leaderboard.iloc[0]
+    verdict, best = answer.verdict, answer.chosen
     bounds = "too few were held out for an interval"
     if not np.isnan(verdict.low):
         bounds = f"95% interval {interval(verdict.low, verdict.high)}"
@@ -90,9 +90,19 @@ def _how_well(pair: Pair, answer: Answer) -> str:
         if pair.classes
         else f"missed held-out samples by {figures(best['mae'])} on average"
     )
+    if len(pair.classes) == 2:
+        rates = answer.performance.set_index("metric").reindex(["sensitivity", "specificity"])
+        found, spared = (
+            percent(score) + f" ({percent(low)} to {percent(high)})" * bool(low <= high)
+            for score, low, high in rates.to_numpy()
+        )
+        other, positive = map(shorten, pair.classes)
+        plainly = (
+            f"recognised {found} of the held-out {positive} and {spared} of the {other} samples"
+        )
     picking = "The workflow"
     if len(answer.leaderboard) > 1:
-        picking = "That allows for the luck of picking the best of many. The workflow"
+        picking = "That allows for the luck of picking among many. The workflow"
     score = f"{METRIC_NAMES[verdict.metric]} {number(verdict.estimate)}"
     opening = f"Expect {score} on {unseen}"
     if pair.design.doubts:
@@ -109,17 +119,29 @@ def _against_chance(verdict: Verdict) -> str:
     )
 
 
-def _which_workflow(results: PairResults, board: pd.DataFrame) -> str:
-    names, sizes = full_names(board), board["n_features"].round().fillna(0).astype(int).tolist()
-    words = f"{capital(describe_best(results))} ({names[0]})."
-    words += f" It is the best of {len(board):,}" if len(board) > 1 else " No other was tried"
-    if n_tied := int(board["tied"].iloc[1:].sum()):
-        words += f", but cannot be told apart from {count(n_tied, 'other')}"
-        leanest = int(board["fewest_taxa"].to_numpy().argmax())
-        if sizes[leanest] < sizes[0]:
-            fewest = count(sizes[leanest], "taxon", "taxa")
-            words += f"; {names[leanest]} needs only {fewest}"
-    return words + "."
+def _which_workflow(results: PairResults, answer: Answer) -> str:
+    board, chosen = answer.leaderboard, answer.chosen
+    words = f"{capital(describe_best(results))} ({' / '.join(answer.verdict.best)})."
+    if len(board) == 1:
+        return f"{words} No other was tried."
+    if answer.verdict.best == answer.default:
+        words += (
+            f" It is the default, and of {count(len(board) - 1, 'other')} none clearly beat it."
+        )
+        if chosen["rank"] > 1:
+            lead = number(board["difference"].iloc[0])
+            words += f" The highest, {full_names(board)[0]}, is {lead} ahead, which may be luck."
+    elif answer.default:
+        words += f" It clearly beat the default, {' / '.join(answer.default)}."
+    else:
+        n_tied = int(board["tied"].iloc[1:].sum())
+        tied = f", but cannot be told apart from {count(n_tied, 'other')}" * bool(n_tied)
+        words += f" It is the best of {len(board):,}{tied}."
+    leanest = board[board["fewest_taxa"]]
+    if (fewest := round(leanest["n_features"].iloc[0])) < round(chosen["n_features"]):
+        size = count(fewest, "taxon", "taxa")
+        words += f" With {size}, {full_names(leanest)[0]} ties with the highest score."
+    return words
 
 
 def _which_taxa(pair: Pair, taxa: pd.DataFrame) -> str:

@@ -11,6 +11,7 @@ from taxasift.inference.taxon_tests import Evidence, evidence_in
 from taxasift.report.page.glossary import describe_best
 from taxasift.report.results import PairResults
 from taxasift.report.wording import METRIC_NAMES, interval, listing, number
+from taxasift.tasks.classification import Classification
 from taxasift.validation.units import are_strata, known_groups, known_times
 
 _WAVES = (
@@ -36,10 +37,17 @@ def statistics_sentences(results: PairResults, pair: Pair, answer: Answer) -> It
     bounds = ""
     if verdict.low <= verdict.high:
         bounds = f" (95% interval {interval(verdict.low, verdict.high)}, {_jackknife(pair)})"
+    if isinstance(pair.task, Classification):
+        yield f"Classes were called by {pair.task.operating_point}."
+    yield f"Workflows were ranked by the {metric} of their pooled held-out predictions."
+    if answer.default and len(answer.leaderboard) > 1:
+        yield (
+            f"A default fixed in advance ({' / '.join(answer.default)}) was kept unless another "
+            "workflow beat it in a paired comparison that allowed for the number tried."
+        )
     yield (
-        f"Workflows were ranked by the {metric} of their pooled held-out predictions. The best, "
-        f"{describe_best(results)}, scored {number(verdict.naive)}, and {number(verdict.estimate)} "
-        f"after bootstrap bias correction for having been picked{bounds}."
+        f"The chosen one, {describe_best(results)}, scored {number(verdict.naive)}, and "
+        f"{number(verdict.estimate)} after bootstrap bias correction for the choice{bounds}."
     )
     controls = [f"guessing the training {'majority' if pair.classes else 'mean'}"]
     controls += [_CONTROLS[name] for name in answer.controls["control"] if name in _CONTROLS]

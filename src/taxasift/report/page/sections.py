@@ -8,6 +8,7 @@ from taxasift.report.page.blocks import Cell, Section, Table
 from taxasift.report.page.comparison_tables import (
     controls_table,
     leaderboard_table,
+    performance_table,
     score_cells,
     trouble_tables,
 )
@@ -113,8 +114,8 @@ def _contents(results: PairResults) -> Iterator[tuple[str, str, str, list[str], 
         title, lead = "The recommended model", " / ".join(answer.verdict.best)
         lead = f"The held-out predictions of {lead}."
         if not answer.verdict.recommended:
-            title, lead = "The best-scoring model", f"{lead} It is not recommended."
-        yield "model", title, lead, [], []
+            title, lead = "The leading model", f"{lead} It is not recommended."
+        yield "model", title, lead, [], [performance_table(answer, pair.task)]
         lead = (
             "A confirmed taxon is associated with the target, which does not make it a cause. "
             "Selectors keep some taxa even from noise, so being selected confirms nothing."
