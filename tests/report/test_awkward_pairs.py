@@ -29,7 +29,7 @@ def test_no_signal_gives_no_recommendation(cells):
     assert report.table("summary")["model"].isna().all()
     confusion = report.table("figures/lakes.status/confusion")
     assert confusion.groupby("observed")["predictions"].sum().tolist() == [24, 24]
-    assert {"roc", "calibration"} <= report.figures("lakes.status")
+    assert {"roc", "precision_recall", "calibration"} <= report.figures("lakes.status")
 
 
 def test_a_grid_in_which_everything_failed_shows_why(cells):

@@ -23,7 +23,7 @@ def show_results(results: list[PairResults]) -> None:
     for each in results:
         if each.ledger is not None:
             say(f"\n{each.name}" + " (simulated)" * each.settings.is_simulated, "bold")
-            say("\n".join(each.ledger.notes[-2:]))
+            say("\n".join(each.ledger.notes))
             if each.answer is None or each.trials is None:
                 say("Curated; no models yet for the current settings.")
             else:

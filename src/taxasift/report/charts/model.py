@@ -5,7 +5,9 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from sklearn.metrics import auc, roc_curve
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from sklearn.metrics import auc, average_precision_score, precision_recall_curve, roc_curve
 
 from taxasift.data.pair import Pair
 from taxasift.report.charts import marks
@@ -39,8 +41,8 @@ def model_charts(results: PairResults) -> Iterator[Chart]:
         yield _confusion(pair, best.observed, best.predicted[0].astype(int))
         assert best.probabilities is not None
         if np.isfinite(best.probabilities).all() and len(np.unique(best.observed)) > 1:
-            yield _roc(pair, best.observed, best.probabilities[0])
-            yield _calibration(pair, best.observed, best.probabilities[0])
+            for chart in (_roc, _precision_recall, _calibration):
+                yield chart(pair, best.observed, best.probabilities[0])
     groups = pair.design.groups_of(best.row)
     if groups is not None and len(set(groups)) > 1:
         yield _groups(pair, best, groups)
@@ -92,32 +94,63 @@ def _confusion(pair: Pair, observed: np.ndarray, predicted: np.ndarray) -> Chart
 
 
 def _roc(pair: Pair, observed: np.ndarray, probabilities: np.ndarray) -> Chart:
-    classes = [1] if len(pair.classes) == 2 else np.unique(observed).tolist()
-    curves = {pair.classes[at]: roc_curve(observed == at, probabilities[:, at]) for at in classes}
-    areas = [auc(false, true) for false, true, _ in curves.values()]
-    is_named = 1 < len(curves) <= _MOST_NAMED_CURVES
-    names = list(curves)
+    curves = {
+        name: roc_curve(*each)[:2] for name, each in _one_by_one(pair, observed, probabilities)
+    }
+    areas = [auc(*curve) for curve in curves.values()]
+    figure, ax, data = _curves(curves, "False positive rate", "True positive rate")
+    marks.guide(ax, [0, 1], [0, 1])
+    caption = f"{_about_curves(list(curves), areas)} The dashed line is chance."
+    return Chart("roc", "ROC curve", caption, figure, data)
+
+
+def _precision_recall(pair: Pair, observed: np.ndarray, probabilities: np.ndarray) -> Chart:
+    classes = dict(_one_by_one(pair, observed, probabilities))
+    curves = {name: precision_recall_curve(*each)[1::-1] for name, each in classes.items()}
+    figure, ax, data = _curves(curves, "Recall", "Precision", drawstyle="steps-post")
+    areas = [average_precision_score(*each) for each in classes.values()]
+    caption = (
+        f"{_about_curves(list(curves), areas)} Precision is the share of calls that are right."
+    )
+    if len(classes) == 1:
+        marks.guide(ax, [0, 1], [observed.mean()] * 2)
+        caption += " The dashed line is chance."
+    return Chart("precision_recall", "Precision against recall", caption, figure, data)
+
+
+def _one_by_one(
+    pair: Pair, observed: np.ndarray, probabilities: np.ndarray
+) -> Iterator[tuple[str, tuple[np.ndarray, np.ndarray]]]:
+    """The positive class, or each of several, against the rest."""
+    for at in [1] if len(pair.classes) == 2 else np.unique(observed).tolist():
+        yield pair.classes[at], (observed == at, probabilities[:, at])
+
+
+def _curves(
+    curves: dict[str, Any], across: str, up: str, **line: Any
+) -> tuple[Figure, Axes, pd.DataFrame]:
+    names, is_named = list(curves), 1 < len(curves) <= _MOST_NAMED_CURVES
     figure, (ax,) = panels(right=marks.key_width(names) if is_named else 0.25)
-    tables = []
-    for at, (name, (false, true, _)) in enumerate(curves.items()):
+    headings, tables = [label.lower().replace(" ", "_") for label in (across, up)], []
+    for at, (name, points) in enumerate(curves.items()):
         style: dict[str, Any] = {"color": BLUE, "alpha": 0.4 if len(curves) > 1 else 1}
         if is_named:
             style = marks.style_of(at) | {"markevery": (0.03 * at, 0.25), "markersize": 4.5}
-        ax.plot(false, true, **style)
-        columns = {"class": name, "false_positive_rate": false, "true_positive_rate": true}
-        tables.append(pd.DataFrame(columns))
+        ax.plot(*points, **style, **line)
+        tables.append(pd.DataFrame({"class": name} | dict(zip(headings, points, strict=True))))
     if is_named:
         marks.add_key(ax, names)
-    marks.guide(ax, [0, 1], [0, 1])
-    ax.set(xlim=_UNIT, ylim=_UNIT, xlabel="False positive rate", ylabel="True positive rate")
-    caption = f"Telling {shorten(names[0])} from the rest; the area is {number(areas[0])}."
-    if len(curves) > 1:
-        caption = (
-            f"One curve for each of {len(curves)} classes against the rest. Their areas run from "
-            f"{number(min(areas))} to {number(max(areas))}."
-        )
-    caption += " The dashed line is chance."
-    return Chart("roc", "ROC curve", caption, figure, pd.concat(tables))
+    ax.set(xlim=_UNIT, ylim=_UNIT, xlabel=across, ylabel=up)
+    return figure, ax, pd.concat(tables)
+
+
+def _about_curves(names: list[str], areas: list[float]) -> str:
+    if len(names) == 1:
+        return f"Telling {shorten(names[0])} from the rest; the area is {number(areas[0])}."
+    return (
+        f"One curve for each of {len(names)} classes against the rest. Their areas run from "
+        f"{number(min(areas))} to {number(max(areas))}."
+    )
 
 
 def _calibration(pair: Pair, observed: np.ndarray, probabilities: np.ndarray) -> Chart:

@@ -47,5 +47,5 @@ def _parts(results: PairResults) -> tuple[str, str, list[tuple[str, str]]]:
     opening = headline(results)
     points = [*opening.points.items(), *(("Caution", words) for words in opening.cautions)]
     if results.ledger is not None:
-        points.append(("Data", " ".join(results.ledger.notes[-2:])))
+        points.append(("Data", " ".join(results.ledger.notes)))
     return opening.tone, opening.statement, [(label, printable(words)) for label, words in points]

@@ -24,7 +24,7 @@ _CONTROLS = {
     "covariates_and_community": "Covariates and community",
     "added_by_community": "Added by the community",
 }
-_OTHER_METRICS = ("mae", "auroc", "f1", "accuracy")
+_OTHER_METRICS = ("mae", "auroc", "accuracy")
 
 
 def score_cells(score: float, low: float, high: float, chance: float, style: str) -> list[Cell]:
@@ -47,7 +47,7 @@ def controls_table(answer: Answer) -> Table:
 
 def leaderboard_table(answer: Answer) -> Table:
     verdict, board = answer.verdict, answer.leaderboard
-    others = [name for name in _OTHER_METRICS if name in board and name != verdict.metric]
+    others = [name for name in _OTHER_METRICS if name in board and name != verdict.metric][:1]
     rows = []
     for row in board.head(_MOST_WORKFLOWS).itertuples():
         style = "" if row.tied else "control"
