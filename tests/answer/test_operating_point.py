@@ -1,5 +1,7 @@
 """The lead score, the cut between classes, and where the recommendation starts."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -7,6 +9,9 @@ import pytest
 import taxasift
 from taxasift.errors import InputError
 from taxasift.simulation import simulate
+from taxasift.tasks.operating_point import OperatingPoint
+from tests.grids import run_grid
+from tests.pairs import changed
 
 SIMULATION = simulate(400, 60, effect=0.5, plant_in_top=20)
 TABLE, PH = SIMULATION.table, SIMULATION.metadata["ph"].astype(float)
@@ -107,4 +112,21 @@ def test_where_ten_taxa_of_5000_carry_everything_a_selector_wins():
         },
     )
     assert list(results.summary["selector"]) == ["f_test@10"]
-    assert "It clearly beat the default" in " ".join(repr(results).split())
+    assert "It beat the default" in " ".join(repr(results).split())
+
+
+def test_a_stated_specificity_holds_after_selecting_from_noise():
+    noise = np.random.default_rng(0).poisson(5, (150, 800))
+    pair = changed(simulate(150, 800).pair("classification"), counts=noise)
+    pair = replace(
+        pair, task=replace(pair.task, operating_point=OperatingPoint("specificity", 0.9))
+    )
+    run = run_grid(pair, None, selectors=["f_test"], sizes=[50, "auto"], models=["linear"])
+    assert (run.trials.held_out.pooled_scores()["specificity"] > 0.78).all()
+
+
+def test_the_default_is_a_known_model_on_all_taxa_whatever_its_name_or_place():
+    methods = {"models": {"mine": {"use": "extra_trees", "n_estimators": 5}}}
+    grid = {"transforms": ["pca", "prevalence", "relative"], "models": ["linear", "mine"]}
+    answer, _ = run_grid(SIMULATION.pair("regression"), None, methods=methods, **grid).conclude()
+    assert answer.default == ["relative", "none", "mine"]

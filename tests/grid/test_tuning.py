@@ -132,3 +132,26 @@ def test_a_bad_search_is_refused_before_any_work(tune, words):
             methods={"models": {"random_forest": {"tune": tune}}},
             models=["random_forest"],
         )
+
+
+def test_a_tuned_rank_is_the_same_for_the_blend_and_its_selector():
+    steps = [{"use": "aggregate", "tune": {"rank": ["family", "genus"]}}, "clr"]
+    methods = {
+        "transforms": {"pooled": {"steps": steps}},
+        "models": {"blend": {"n_estimators": 10}},
+    }
+    grid = {"transforms": ["pooled"], "selectors": ["f_test"], "models": ["linear", "blend"]}
+    run = run_grid(PAIR, None, methods=methods, **grid)
+    ranks = chosen(run, "aggregate.rank")
+    assert len(ranks) == 6 and ranks[:3] == ranks[3:]
+    steps[0]["tune"]["rank"] = ["gneus", "family"]
+    with pytest.raises(InputError, match="no rank 'gneus'"):
+        run_grid(PAIR, None, methods=methods, **grid)
+
+
+def test_a_value_that_is_set_overrides_an_inherited_search():
+    models = {
+        "random_forest": {"tune": {"n_estimators": [5, 9]}},
+        "small": {"use": "random_forest", "n_estimators": 3},
+    }
+    assert run_grid(PAIR, None, methods={"models": models}, models=["small"]).trials.tuning.empty

@@ -66,6 +66,17 @@ def test_weighted_areas_and_brier_score_agree_with_scikit_learn(n_classes):
         assert ours[name] == pytest.approx(expected)
 
 
+def test_folds_with_other_shares_of_cases_are_ranked_each_on_its_own():
+    # Each fold is ranked without a fault, by a model that leans toward the other fold's majority.
+    observed, fold = np.repeat([0, 1, 0, 1], [8, 2, 2, 8]), np.repeat([0, 1], 10)
+    stated = np.repeat([0.7, 0.9, 0.1, 0.3], [8, 2, 2, 8])
+    outcome = (observed, observed, np.c_[1 - stated, stated])
+    assert classes(2).score(*outcome)["auroc"] == pytest.approx(0.36)
+    assert classes(2).score(*outcome, fold)["auroc"] == 1
+    for even_or_pure in (np.arange(20) % 2, np.repeat(range(4), [8, 2, 2, 8])):
+        assert classes(2).score(*outcome, even_or_pure)["auroc"] == pytest.approx(0.36)
+
+
 def test_sensitivity_and_specificity_are_those_of_the_positive_class():
     scores = classes(2).score(np.array([1, 1, 1, 1, 0, 0]), np.array([1, 1, 1, 0, 1, 0]))
     assert (scores["sensitivity"], scores["specificity"]) == (0.75, 0.5)

@@ -35,4 +35,11 @@ def make_final_model(
         verdict = replace(verdict, objection=f"on all samples together, {kept.status}")
         return FinalModel(verdict, is_provisional=final.is_provisional)
     methods = recipes.for_model(kept.features)
-    return FinalModel(verdict, pair, splits.final, *methods, leaderboard.margin)
+    return FinalModel(
+        verdict,
+        pair,
+        splits.final,
+        *methods,
+        leaderboard.margin,
+        inner_features=kept.inner_features,
+    )

@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -46,6 +46,7 @@ class FinalModel:
     features: list[str] | None = None
     margin: float = np.nan
     is_provisional: bool = False
+    inner_features: list[list[str] | None] = field(default_factory=list)
 
     @property
     def training(self) -> Pair:
@@ -57,7 +58,8 @@ class FinalModel:
     def fitted(self) -> FittedModel:
         pair = self.training
         assert self.split and self.transform and self.model
-        return FittedModel.fit(pair, self.split, self.transform, self.model, self.features)
+        methods = (self.transform, self.model, self.features, self.inner_features)
+        return FittedModel.fit(pair, self.split, *methods)
 
     def __repr__(self) -> str:
         return f"FinalModel({self.verdict.objection or ' / '.join(self.verdict.best)})"

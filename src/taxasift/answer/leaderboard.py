@@ -10,14 +10,11 @@ from taxasift.grid.trials import TIMINGS, Trials
 from taxasift.inference.conformal import conformal_margin
 from taxasift.inference.performance import performance_of
 from taxasift.inference.recommendation import Recommendation, recommend
-from taxasift.plan.recipes import KEEP_ALL
 from taxasift.plan.workflows import WORKFLOW
 from taxasift.validation.schemes import Splits
 
 _FLAGS = ["tied", "fewest_taxa", "recommended"]
 _DIFFERENCES = ["difference", "difference_low", "difference_high"]
-# The recommendation starts from the first of these that the grid runs on all taxa.
-DEFAULT_MODELS = ["blend", "kernel_ridge", "extra_trees", "random_forest"]
 
 
 @dataclass(frozen=True)
@@ -64,7 +61,8 @@ def rank_workflows(trials: Trials, splits: Splits) -> Leaderboard:
     board["status"] = board["status"].fillna(OK)
     recommendation, margin, default, performance = None, np.nan, None, pd.DataFrame()
     if len(index := board.index[trials.complete]):
-        default, sizes = _default_among(index), board.loc[index, "n_features"].to_numpy()
+        complete, sizes = trials.complete.tolist(), board.loc[index, "n_features"].to_numpy()
+        default = next((complete.index(at) for at in trials.defaults if at in complete), None)
         recommendation = recommend(held_out, sizes, splits.seed, default)
         measured = recommendation.workflows.join(held_out.pooled_scores())
         measured["recommended"] = measured.index == recommendation.best
@@ -81,12 +79,3 @@ def rank_workflows(trials: Trials, splits: Splits) -> Leaderboard:
     board.insert(0, "rank", board.index + 1)
     names = [] if default is None else list(index[default])
     return Leaderboard(board, recommendation, margin, names, performance)
-
-
-def _default_among(workflows: pd.MultiIndex) -> int | None:
-    starts = [
-        (DEFAULT_MODELS.index(model), position)
-        for position, (_, selector, model) in enumerate(workflows)
-        if selector == KEEP_ALL and model in DEFAULT_MODELS
-    ]
-    return min(starts)[1] if starts else None

@@ -45,10 +45,10 @@ def list_taxa(
 
 
 def rank_of(transform: Recipe) -> str | None:
-    """The rank of a transform's outputs: "" for the table's own taxa, None for components."""
-    if build(transform).reduces:
-        return None
+    """The rank of a transform's outputs: "" for the table's own taxa, None if there is none."""
     steps = _pooling_steps(transform)
+    if build(transform).reduces or any(step.tune for step in steps):
+        return None
     return build(steps[-1]).rank.lower() if steps else ""
 
 

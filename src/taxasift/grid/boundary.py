@@ -1,6 +1,6 @@
 """The leak boundary: the one place where a split and a transform become matrices."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from threading import Condition
 
@@ -15,7 +15,7 @@ from taxasift.engine.clock import cpu_seconds
 from taxasift.grid.tuning import Said, tuned
 from taxasift.matrices.entries import Matrix, varying_columns
 from taxasift.models import MODELS
-from taxasift.plan.recipes import Recipe, build
+from taxasift.plan.recipes import Recipe, build, count_steps
 from taxasift.storage.digests import digest
 from taxasift.transforms import TransformChain
 from taxasift.validation.split import Split
@@ -88,6 +88,9 @@ def take_columns(X: Matrix, columns: np.ndarray) -> Matrix:
 )
 def prepare(pair: Pair, split: Split, transform: Recipe) -> Matrices:
     """Learn from the training rows alone. Fits that run together share the result."""
+    if transform.counts_only:
+        whole = prepare(pair, split, transform.model_copy(update={"counts_only": False}))
+        return replace(prepare(pair, split, count_steps(whole.transform)[0]), tuned=whole.tuned)
     started = cpu_seconds()
     transform, chosen = tuned(pair, split, transform, partial(_judge_transforms, pair))
     table, train, test = pair.table, split.train, split.test

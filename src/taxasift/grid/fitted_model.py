@@ -1,5 +1,6 @@
 """A model fitted in one split, predicting on the target's own scale and over all its classes."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any, Self
@@ -43,23 +44,27 @@ class FittedModel:
 
     @classmethod
     def fit(
-        cls, pair: Pair, split: Split, transform: Recipe, model: Recipe, features: list[str] | None
+        cls,
+        pair: Pair,
+        split: Split,
+        transform: Recipe,
+        model: Recipe,
+        features: list[str] | None,
+        inner_features: Sequence[list[str] | None] = (),
     ) -> Self:
+        """Tune and fit. A stated sensitivity or specificity needs each inner split's features."""
         settled = prepare(pair, split, transform).transform
         model, chosen = tuned(pair, split, model, partial(_try, pair, settled, features), _ROUNDS)
         fitted = cls.uncut(pair, split, transform, model, features)
         if isinstance(fitted.estimator, Penalised):
             chosen |= {f"{model.use}.{k}": str(v) for k, v in fitted.estimator.chosen().items()}
-        fitted, point = replace(fitted, tuned=chosen), pair.task.calls_by
-        if point is None or not hasattr(fitted.estimator, "predict_proba"):
+        fitted, point = replace(fitted, tuned=chosen).balanced(), pair.task.calls_by
+        if point is None or fitted.bars is None or not inner_features:
             return fitted
-        if point.level is None:
-            return fitted.balanced()
-        if not (inner := split.inner()):
-            raise ValueError(f"{point.rule} is set on inner folds, but one group has none")
-        fits = (cls.uncut(pair, each, settled, model, features) for each in inner)
+        inner = list(zip(split.inner(), inner_features, strict=True))
+        fits = (cls.uncut(pair, each, transform, model, kept) for each, kept in inner)
         stated = np.vstack([np.asarray(fit.predict_tested()[1]) for fit in fits])
-        observed = pair.y[np.concatenate([each.test for each in inner])]
+        observed = pair.y[np.concatenate([each.test for each, _ in inner])]
         return replace(fitted, bars=point.bars(observed, stated))
 
     @classmethod
@@ -76,11 +81,13 @@ class FittedModel:
             taxonomy = matrices.preparation.taxonomy_of(pair.table).iloc[columns]
             relations = {"taxonomy": taxonomy, "tree": pair.table.tree}
         estimator = build(model, seed, pair.task.classes_among(y), **relations)
-        has_only_scores = hasattr(estimator, "decision_function") > hasattr(
+        gives_only_scores = hasattr(estimator, "decision_function") > hasattr(
             estimator, "predict_proba"
         )
-        if pair.task.calls_by and has_only_scores:
-            estimator = CalibratedClassifierCV(estimator, cv=INNER_FOLDS, ensemble=False)
+        if pair.task.calls_by and gives_only_scores:
+            n_folds = min(INNER_FOLDS, np.unique(y, return_counts=True)[1].min())
+            if n_folds > 1:
+                estimator = CalibratedClassifierCV(estimator, cv=int(n_folds), ensemble=False)
         fit_estimator(
             estimator,
             take_columns(matrices.train, columns),
@@ -145,12 +152,11 @@ class Predictions:
     tuned: dict[str, str]
 
 
-def predict_held_out(
-    pair: Pair, split: Split, transform: Recipe, model: Recipe, features: list[str] | None
-) -> Predictions:
+def predict_held_out(pair: Pair, split: Split, transform: Recipe, *rest: Any) -> Predictions:
+    """The arguments are those of `FittedModel.fit`."""
     matrices = prepare(pair, split, transform)
     started = cpu_seconds()
-    fitted = FittedModel.fit(pair, split, transform, model, features)
+    fitted = FittedModel.fit(pair, split, transform, *rest)
     outputs = fitted.predict_tested()
     seconds, chosen = (matrices.seconds, cpu_seconds() - started), matrices.tuned | fitted.tuned
     return Predictions(*outputs, len(fitted.columns), *seconds, chosen)

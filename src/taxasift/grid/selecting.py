@@ -2,11 +2,13 @@
 
 from collections import defaultdict
 from dataclasses import dataclass, replace
+from itertools import chain
 from typing import Any
 
 from taxasift.data.pair import Pair
 from taxasift.engine.engine import Engine
 from taxasift.engine.fits import Failure, Fit
+from taxasift.errors import InputError
 from taxasift.grid.costs import cost_of
 from taxasift.grid.ensembles import combine
 from taxasift.grid.rankings import AUTO_SIZES, ChosenSize, choose_size, rank_taxa
@@ -44,6 +46,25 @@ def select_taxa(pair: Pair, splits: Splits, plan: SelectionPlan, engine: Engine)
 def run_selectors(
     pair: Pair, splits: list[Split], workflows: dict[Workflow, Recipes], engine: Engine, label: str
 ) -> Selections:
+    selections = _select(pair, splits, workflows, engine, label)
+    if (point := pair.task.calls_by) is None or point.level is None:
+        return Selections(selections)
+    # Taxa that were chosen with an inner test sample would make the cut too bold.
+    inner = [split.inner() for split in splits]
+    if not all(inner):
+        raise InputError(
+            f"{pair.name}: {point.rule} is set on inner folds, which need three groups."
+        )
+    made = iter(_select(pair, list(chain(*inner)), workflows, engine, f"{label} in inner folds"))
+    by_split = [[[next(made).features for _ in workflows] for _ in each] for each in inner]
+    lists = [[kept[at] for kept in each] for each in by_split for at in range(len(workflows))]
+    pairs = zip(selections, lists, strict=True)
+    return Selections([replace(each, inner_features=kept) for each, kept in pairs])
+
+
+def _select(
+    pair: Pair, splits: list[Split], workflows: dict[Workflow, Recipes], engine: Engine, label: str
+) -> list[Selection]:
     requests = {workflow: _requests(recipes) for workflow, recipes in workflows.items()}
     all_requests = [(workflow, request) for workflow, some in requests.items() for request in some]
     sizes: dict[str, set[int]] = defaultdict(set)
@@ -75,7 +96,7 @@ def run_selectors(
         place = Selection(*workflow.selection, splits[at].repeat, splits[at].fold)
         return _filled(place, workflows[workflow].selector.use, members) if members else place
 
-    return Selections([selection(at, each) for at in range(len(splits)) for each in workflows])
+    return [selection(at, each) for at in range(len(splits)) for each in workflows]
 
 
 def _requests(recipes: Recipes) -> list[_Request]:

@@ -26,6 +26,8 @@ class Selection:
         For each feature, its score and the number of an ensemble's members that chose it.
     tuned : list
         The name and chosen value of each tuned setting.
+    inner_features : list
+        What it keeps in each inner split, where a cut between classes is set on those.
     """
 
     transform: str
@@ -39,6 +41,7 @@ class Selection:
     seconds: float = 0.0
     n_available: int = 0
     tuned: list[list[str]] = field(default_factory=list)
+    inner_features: list[list[str] | None] = field(default_factory=list)
 
 
 @dataclass(frozen=True)

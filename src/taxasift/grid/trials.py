@@ -14,7 +14,7 @@ from taxasift.grid.costs import cost_of
 from taxasift.grid.fitted_model import Predictions, predict_held_out
 from taxasift.grid.selections import Selections
 from taxasift.plan.grid import ModelPlan, SelectionPlan
-from taxasift.plan.workflows import WORKFLOW, runnable_workflows
+from taxasift.plan.workflows import WORKFLOW, defaults_among, runnable_workflows
 from taxasift.validation.held_out import HeldOut
 from taxasift.validation.schemes import Splits
 
@@ -36,6 +36,8 @@ class Trials:
         Combinations that cannot run on this pair, each with its `reason`.
     tuning : DataFrame
         One row per workflow, split and tuned setting: names, `repeat, fold, setting, value`.
+    defaults : list of int
+        The workflows from which the recommendation can start, the preferred ones first.
     """
 
     workflows: pd.DataFrame
@@ -44,6 +46,7 @@ class Trials:
     scores: pd.DataFrame
     left_out: pd.DataFrame
     tuning: pd.DataFrame = field(default_factory=pd.DataFrame)
+    defaults: list[int] = field(default_factory=list)
 
     @property
     def is_provisional(self) -> bool:
@@ -92,7 +95,7 @@ def run_trials(
     for workflow, recipes in workflows.items():
         for at, split in enumerate(splits.outer):
             if (kept := selections.of(workflow, split)).status == OK:
-                arguments = (split, *recipes.for_model(kept.features))
+                arguments = (split, *recipes.for_model(kept.features), kept.inner_features)
                 cost = cost_of(recipes.model, kept.features)
                 fits[workflow, at] = Fit(
                     predict_held_out, arguments, cost, (workflow.transform, at)
@@ -128,4 +131,5 @@ def run_trials(
     scores = pd.DataFrame(rows, columns=columns).astype({"n_features": "Int64"})
     names = pd.DataFrame([workflow.names for workflow in workflows], columns=WORKFLOW)
     chosen_values = pd.DataFrame(tuning, columns=[*WORKFLOW, "repeat", "fold", "setting", "value"])
-    return Trials(names, pair.design.samples, held_out, scores, left_out, chosen_values)
+    rest = (left_out, chosen_values, defaults_among(workflows))
+    return Trials(names, pair.design.samples, held_out, scores, *rest)

@@ -36,6 +36,7 @@ def tuned(
             "the training samples are one group, so there are no inner folds to tune on"
         )
     observed = pair.y[np.concatenate([part.test for part in inner])]
+    fold = np.repeat(range(len(inner)), [len(part.test) for part in inner])
     scores = np.full(len(candidates), np.nan)
     for family in _families([each for _, each in candidates], nested):
         # If no candidate can be fitted, the fit of the first one says why.
@@ -44,7 +45,7 @@ def tuned(
             for at, *by_part in zip(family, *made, strict=True):
                 predicted, stated = zip(*by_part, strict=True)
                 pooled = None if stated[0] is None else np.vstack(stated)
-                outcome = Outcome(observed, np.concatenate(predicted), pooled)
+                outcome = Outcome(observed, np.concatenate(predicted), pooled, fold)
                 scores[at] = pair.task.lead_score(outcome)
     best = np.nan_to_num(scores, nan=-np.inf).argmax()
     return candidates[best][1], {name: str(value) for name, value in candidates[best][0].items()}

@@ -21,6 +21,7 @@ from taxasift.matrices.kernels import (
     view_of,
 )
 from taxasift.models import MODELS
+from taxasift.tasks.operating_point import OperatingPoint
 from taxasift.validation.held_out import HeldOut
 from taxasift.validation.schemes import Splits
 from taxasift.validation.split import Split
@@ -84,6 +85,10 @@ def _predictions(
         said[:, 0] = task.decode(task.within_reach(predicted, y), pair.y[train])
         if task.classes:
             said[:, 1 + np.unique(pair.y[train])] = model.predict_proba(new)
+        if task.calls_by:
+            bars = OperatingPoint().bars(y, model.predict_proba(X[: len(train)]))
+            called = (model.predict_proba(new) / bars).argmax(axis=1)
+            said[:, 0] = task.decode(called, pair.y[train])
         return said
 
     def of_forest(X: np.ndarray) -> np.ndarray:

@@ -1,6 +1,6 @@
 """The workflow to use, and an estimate of its score that allows for its having been picked."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -53,7 +53,10 @@ def recommend(
     """
     task = held_out.task
     by_unit = Jackknife.of(held_out, seed)
-    scores, handicaps = by_unit.scores, _handicaps(by_unit, default)
+    # A single held-out group still shows which workflow predicts its samples better.
+    by_sample = replace(held_out, unit=held_out.row, subunit=None)
+    compared = by_unit if by_unit.n_parts > 1 else Jackknife.of(by_sample, seed)
+    scores, handicaps = by_unit.scores, _handicaps(compared, default)
     preference = np.lexsort((n_features, np.arange(len(scores)) != default, handicaps - scores))
     best, top = int(preference[0]), int(np.lexsort((n_features, -scores))[0])
 

@@ -62,7 +62,10 @@ def _resolve(
     defined = getattr(methods, kind)
     while isinstance(use, str) and use in defined and use not in seen:
         seen += (use,)
-        settings = _for_task(defined[use], task) | settings
+        wider = _for_task(defined[use], task)
+        if isinstance(wider.get("tune"), dict):
+            wider["tune"] = {k: values for k, values in wider["tune"].items() if k not in settings}
+        settings = wider | settings
         use = settings.pop("use", CHAIN if "steps" in settings else use)
     if not isinstance(use, str) or not (use in (*BUILT_IN[kind], CHAIN) or "." in use):
         if use is None or use in seen:
@@ -140,6 +143,8 @@ def _with_size(recipe: Recipe, default: Any) -> Recipe:
     if recipe.use in ENSEMBLES:
         if any(member.use in (*ENSEMBLES, KEEP_ALL) for member in recipe.steps):
             raise InputError("the members of an ensemble cannot be ensembles or 'none'.")
+        if any("n_features" in member.tune for member in recipe.steps):
+            raise InputError("an ensemble sizes its members itself, so do not tune `n_features`.")
         members = [_with_size(member, "auto") for member in recipe.steps]
         return recipe.model_copy(update={"steps": members})
     if recipe.use == KEEP_ALL:

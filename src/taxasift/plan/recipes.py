@@ -38,6 +38,8 @@ class Recipe(BaseModel):
         The steps of a chain, or the members of an ensemble.
     tune : dict
         Settings to choose on inner folds, each with its candidates.
+    counts_only : bool
+        Tune this transform whole, as for its selector, and then apply only its `count_steps`.
     size : int, "auto" or None
         How many taxa a selector keeps; None leaves it to the selector's own rule.
     code : str
@@ -55,6 +57,7 @@ class Recipe(BaseModel):
     size: int | Literal["auto"] | None = None
     code: str = ""
     tune: dict[str, list[Any]] = {}
+    counts_only: bool = False
 
     @property
     def is_foreign(self) -> bool:

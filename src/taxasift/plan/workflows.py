@@ -18,6 +18,8 @@ from taxasift.transforms import TransformChain
 
 WORKFLOW = ["transform", "selector", "model"]
 ANY = "any"
+# The recommendation starts from the first of these that the grid runs on all taxa.
+DEFAULT_MODELS = ["blend", "kernel_ridge", "extra_trees", "random_forest"]
 
 
 class Workflow(NamedTuple):
@@ -67,7 +69,11 @@ class Recipes:
 
     @cached_property
     def _model_input(self) -> Recipe:
-        return count_steps(self.transform)[0] if self.model.takes_counts else self.transform
+        if not self.model.takes_counts:
+            return self.transform
+        if any(step.tune for step in self.transform.walk()):
+            return self.transform.model_copy(update={"counts_only": True})
+        return count_steps(self.transform)[0]
 
 
 def runnable_selectors(
@@ -78,7 +84,11 @@ def runnable_selectors(
     left_out: list[tuple[str, ...]] = []
     for transform_name, transform in plan.transforms[task].items():
         chain = build(transform)
-        if reason := chain.unsuitable(table.scale, list(table.taxonomy), has_tree=bool(table.tree)):
+        reasons = (
+            build(each).unsuitable(table.scale, list(table.taxonomy), has_tree=bool(table.tree))
+            for _, each in transform.candidates()
+        )
+        if reason := next(filter(None, reasons), None):
             left_out.append((transform_name, ANY, ANY, reason.rstrip(".")))
             continue
         for name, size in plan.sweep(task):
@@ -144,6 +154,18 @@ def _gives_taxa(chain: Any) -> bool:
 
 def _counts_key(workflow: Workflow, counted: dict[str, tuple[Recipe, Any]]) -> tuple:
     return digest(counted[workflow.transform][0]), workflow.selector, workflow.size
+
+
+def defaults_among(workflows: dict[Workflow, Recipes]) -> list[int]:
+    """The positions of the workflows that can be the default, the preferred ones first."""
+    found = []
+    for position, each in enumerate(workflows.values()):
+        if each.selector.use == KEEP_ALL and each.model.use in DEFAULT_MODELS:
+            steps = [step.use for step in each.transform.steps]
+            loses_detail = bool({"aggregate", "prevalence", "rarefied", "presence"} & set(steps))
+            if not build(each.transform).reduces:
+                found.append((loses_detail, DEFAULT_MODELS.index(each.model.use), position))
+    return [position for *_, position in sorted(found)]
 
 
 def check_grid(pair: Pair, selection: SelectionPlan, modelling: ModelPlan) -> None:

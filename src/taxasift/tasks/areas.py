@@ -5,22 +5,54 @@ import numpy as np
 AREAS = ("auroc", "average_precision")
 # Where resampling would need more thresholds times parts, neighbouring thresholds are merged.
 _MOST_CELLS = 400_000
+# A fold's cases beyond its fair share, relative to all samples.
+_NOTABLE_EXCESS = 0.02
 
 
 def areas(
-    observed: np.ndarray, probabilities: np.ndarray, part: np.ndarray, weights: np.ndarray
+    observed: np.ndarray,
+    probabilities: np.ndarray,
+    fold: np.ndarray | None,
+    part: np.ndarray,
+    weights: np.ndarray,
 ) -> dict[str, np.ndarray]:
     """For each row of `weights`, the mean one-against-the-rest areas of the classes present."""
-    labels = [1] if probabilities.shape[1] == 2 else np.unique(observed).astype(int)
-    each = np.array([_of_class(observed == k, probabilities[:, k], part, weights) for k in labels])
-    is_defined = ~np.isnan(each[:, :1])
+    each = []
+    for label in [1] if probabilities.shape[1] == 2 else np.unique(observed).astype(int):
+        is_case, scores = observed == label, probabilities[:, label]
+        sets = comparable_sets(is_case, fold)
+        sums = [_sums(is_case[rows], scores[rows], part[rows], weights) for rows in sets]
+        wins, n_pairs, precisions, n_cases = np.sum(sums, axis=0)
+        each.append(
+            [wins / np.where(n_pairs, n_pairs, np.nan), precisions / np.maximum(n_cases, 1)]
+        )
+    is_defined = ~np.isnan(np.array(each)[:, :1])
     with np.errstate(invalid="ignore"):
-        return dict(zip(AREAS, each.sum(axis=0, where=is_defined) / is_defined.sum(0), strict=True))
+        return dict(zip(AREAS, np.sum(each, 0, where=is_defined) / is_defined.sum(0), strict=True))
 
 
-def _of_class(
+def comparable_sets(is_case: np.ndarray, fold: np.ndarray | None) -> list[np.ndarray]:
+    """The samples whose probabilities can be compared: all, or those of each fold with both kinds.
+
+    A fold with many cases is predicted by a model that saw few, so where folds differ in that
+    way, comparing across them measures the folds and not the samples.
+    """
+    everyone = [np.arange(len(is_case))]
+    if fold is None:
+        return everyone
+    sizes, n_cases = np.bincount(fold), np.bincount(fold, is_case)
+    if np.abs(n_cases - sizes * is_case.mean()).max() <= max(1.5, _NOTABLE_EXCESS * len(fold)):
+        return everyone
+    mixed = np.flatnonzero((n_cases > 0) & (n_cases < sizes))
+    if 2 * n_cases[mixed].sum() < n_cases.sum() or 2 * sizes[mixed].sum() < len(fold):
+        return everyone
+    return [np.flatnonzero(fold == each) for each in mixed]
+
+
+def _sums(
     is_case: np.ndarray, scores: np.ndarray, part: np.ndarray, weights: np.ndarray
 ) -> np.ndarray:
+    """Rightly ordered pairs and all pairs; the precisions at the cases and their number."""
     n_parts, thresholds = weights.shape[1], np.unique(-scores[is_case])
     thresholds = thresholds[:: len(thresholds) * n_parts // _MOST_CELLS + 1]
     # From the highest score down, samples lie between thresholds or on one.
@@ -36,7 +68,5 @@ def _of_class(
     hits, false_alarms = cases.cumsum(axis=1), others.cumsum(axis=1)
     losses = (cases * (false_alarms - others / 2)).sum(axis=1)
     precisions = (cases * hits / np.maximum(hits + false_alarms, 1)).sum(axis=1)
-    with np.errstate(invalid="ignore"):
-        return np.array(
-            [1 - losses / (hits[:, -1] * false_alarms[:, -1]), precisions / hits[:, -1]]
-        )
+    n_pairs = hits[:, -1] * false_alarms[:, -1]
+    return np.array([n_pairs - losses, n_pairs, precisions, hits[:, -1]])

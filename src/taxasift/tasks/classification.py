@@ -142,7 +142,7 @@ class Classification(Task):
     def _of_probabilities(
         self, outcome: Outcome, part: np.ndarray, weights: np.ndarray, lead_only: bool
     ) -> dict[str, np.ndarray]:
-        observed, predicted, stated = outcome
+        observed, predicted, stated, fold = outcome
         if lead_only and self.metric not in (*AREAS, "brier_skill"):
             return {}
         if stated is None or np.isnan(stated).any():
@@ -154,4 +154,4 @@ class Classification(Task):
         errors /= 1 + (len(self.classes) == 2)
         total, count = (weights @ np.bincount(part, e, weights.shape[1]) for e in (errors, None))
         with np.errstate(invalid="ignore"):
-            return areas(observed, stated, part, weights) | {"brier": total / count}
+            return areas(observed, stated, fold, part, weights) | {"brier": total / count}

@@ -24,6 +24,7 @@ class Outcome(NamedTuple):
     observed: np.ndarray
     predicted: np.ndarray
     probabilities: np.ndarray | None
+    fold: np.ndarray | None = None
 
 
 class Task(ABC):
@@ -165,15 +166,16 @@ class Task(ABC):
         return float(self.reweighted(outcome, *whole, lead_only=True)[self.metric][0])
 
     def score(
-        self, observed: np.ndarray, predicted: np.ndarray, probabilities: np.ndarray | None = None
+        self,
+        observed: np.ndarray,
+        predicted: np.ndarray,
+        probabilities: np.ndarray | None = None,
+        fold: np.ndarray | None = None,
     ) -> dict[str, float]:
         """Every metric, NaN where it is undefined."""
         scores = dict.fromkeys(self.metrics, np.nan)
         if len(observed):
-            outcome, part = (
-                Outcome(observed, predicted, probabilities),
-                np.zeros(len(observed), int),
-            )
-            whole = self.reweighted(outcome, part, np.ones((1, 1)))
+            outcome = Outcome(observed, predicted, probabilities, fold)
+            whole = self.reweighted(outcome, np.zeros(len(observed), int), np.ones((1, 1)))
             scores |= {name: float(np.ravel(values)[0]) for name, values in whole.items()}
         return scores

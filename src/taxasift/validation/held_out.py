@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from taxasift.data.pair import Pair
+from taxasift.tasks.areas import comparable_sets
 from taxasift.tasks.task import Outcome, Task
 from taxasift.validation.split import Split
 from taxasift.validation.units import finer_units, independent_units, lies_within
@@ -67,12 +68,24 @@ class HeldOut:
         }
         return replace(self, **parts)
 
+    @property
+    def is_ranked_within_folds(self) -> bool:
+        """Whether the areas under curves compare samples of one fold only, for some class."""
+        return any(
+            len(comparable_sets(self.observed[records] == label, self.fold[records])[0])
+            < len(records)
+            for records in self.records_by_repeat()
+            for label in range(len(self.task.classes))
+        )
+
     def records_by_repeat(self) -> list[np.ndarray]:
         return [np.flatnonzero(self.repeat == repeat) for repeat in np.unique(self.repeat)]
 
     def outcome(self, workflow: int, records: np.ndarray | slice) -> Outcome:
         stated = None if self.probabilities is None else self.probabilities[workflow, records]
-        return Outcome(self.observed[records], self.predicted[workflow, records], stated)
+        return Outcome(
+            self.observed[records], self.predicted[workflow, records], stated, self.fold[records]
+        )
 
     def score(self, workflow: int, records: np.ndarray | slice) -> dict[str, float]:
         return self.task.score(*self.outcome(workflow, records))

@@ -36,10 +36,11 @@ class Split:
         """The splits of the training samples; none where they are all one group."""
         if self.inner_fold is None or not self.inner_fold.any():
             return []
-        tested = (self.inner_fold == k for k in range(self.inner_fold.max() + 1))
-        return [
-            Split(
-                self.train[~out], self.train[out], self.repeat, self.fold, seed_from(self.seed, k)
+        splits = []
+        for k in range(self.inner_fold.max() + 1):
+            out, seed = self.inner_fold == k, seed_from(self.seed, k)
+            rest = np.unique(self.inner_fold[~out], return_inverse=True)[1]
+            splits.append(
+                Split(self.train[~out], self.train[out], self.repeat, self.fold, seed, rest)
             )
-            for k, out in enumerate(tested)
-        ]
+        return splits

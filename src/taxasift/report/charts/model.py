@@ -1,6 +1,7 @@
 """The held-out predictions of the best workflow."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -29,6 +30,7 @@ from taxasift.report.workflows import best_predictions
 from taxasift.validation.held_out import HeldOut
 
 _MOST_CLASSES_SHOWN, _MOST_NAMED_CURVES, _MOST_NAMED_GROUPS = 40, 8, 30
+_POOLED = " This pools folds that differ in their shares of the classes, so it can mislead."
 _UNIT = (-0.02, 1.02)
 
 
@@ -42,7 +44,8 @@ def model_charts(results: PairResults) -> Iterator[Chart]:
         assert best.probabilities is not None
         if np.isfinite(best.probabilities).all() and len(np.unique(best.observed)) > 1:
             for chart in (_roc, _precision_recall, _calibration):
-                yield chart(pair, best.observed, best.probabilities[0])
+                drawn = chart(pair, best.observed, best.probabilities[0])
+                yield replace(drawn, caption=drawn.caption + _POOLED * best.is_ranked_within_folds)
     groups = pair.design.groups_of(best.row)
     if groups is not None and len(set(groups)) > 1:
         yield _groups(pair, best, groups)

@@ -82,9 +82,8 @@ def _leading(results: PairResults, taxa: pd.DataFrame) -> Chart:
     # Two or three groups can leave an interval without end.
     reach = 3 * np.abs(effects).max()
     bounds = taxa.reindex(columns=["effect_low", "effect_high"]).astype(float)
-    ax.hlines(
-        places, *bounds.clip(-reach, reach).T.to_numpy(), colors=colours.tolist(), linewidth=1.6
-    )
+    low, high = bounds.clip(-reach, reach).T.to_numpy()
+    ax.hlines(places, low, high, colors=colours.tolist(), linewidth=1.6)
     faces = np.where(taxa["confirmed"], colours, "white").tolist()
     ax.scatter(taxa["effect"], places, s=34, c=faces, edgecolors=colours.tolist(), zorder=3)
     ax.set(xlabel="log₂ fold change", title="Effect")

@@ -1,6 +1,6 @@
 """Methods under the names that a manuscript would give them."""
 
-from taxasift.plan.recipes import CHAIN, ENSEMBLES, KEEP_ALL, Recipe
+from taxasift.plan.recipes import CHAIN, ENSEMBLES, KEEP_ALL, Recipe, count_steps
 from taxasift.report.results import PairResults
 from taxasift.report.wording import count, listing
 
@@ -67,7 +67,8 @@ def describe_best(results: PairResults) -> str:
     assert results.answer is not None
     best = tuple(results.answer.verdict.best)
     workflow, recipes = next(item for item in results.workflows.items() if item[0].names == best)
-    seen, model, _ = recipes.for_model(None)
+    model = recipes.model
+    seen = count_steps(recipes.transform)[0] if model.takes_counts else recipes.transform
     table = in_words(seen)
     if model.takes_counts:
         table = f"its own views of the {table if seen.steps else 'counts'}"

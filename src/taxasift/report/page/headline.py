@@ -132,7 +132,9 @@ def _which_workflow(results: PairResults, answer: Answer) -> str:
             lead = number(board["difference"].iloc[0])
             words += f" The highest, {full_names(board)[0]}, is {lead} ahead, which may be luck."
     elif answer.default:
-        words += f" It clearly beat the default, {' / '.join(answer.default)}."
+        words += (
+            f" It beat the default, {' / '.join(answer.default)}, by more than luck usually gives."
+        )
     else:
         n_tied = int(board["tied"].iloc[1:].sum())
         tied = f", but cannot be told apart from {count(n_tied, 'other')}" * bool(n_tied)

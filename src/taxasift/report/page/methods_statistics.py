@@ -40,6 +40,8 @@ def statistics_sentences(results: PairResults, pair: Pair, answer: Answer) -> It
     if isinstance(pair.task, Classification):
         yield f"Classes were called by {pair.task.operating_point}."
     yield f"Workflows were ranked by the {metric} of their pooled held-out predictions."
+    if results.trials is not None and results.trials.held_out.is_ranked_within_folds:
+        yield "As class shares differed between folds, areas under curves were taken within folds."
     if answer.default and len(answer.leaderboard) > 1:
         yield (
             f"A default fixed in advance ({' / '.join(answer.default)}) was kept unless another "
