@@ -65,7 +65,8 @@ def recommend(
     lows, highs = by_unit.intervals(task, scores)
     # The correction is itself uncertain, and errs on the large side, so only the low end moves.
     low = by_unit.intervals(task, np.full(len(scores), estimate))[0][best]
-    high = highs[best]
+    # Folds train on fewer samples than the final model, so it may reach what the top one did.
+    high = np.fmax(highs[best], highs[top])
 
     paired = by_unit.minus(best)
     margins = paired.t_quantile() * paired.standard_errors()
