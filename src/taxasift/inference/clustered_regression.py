@@ -6,7 +6,7 @@ import numpy as np
 from scipy import sparse
 from scipy.special import chdtri, stdtr, stdtrit
 
-from taxasift.inference.projections import span_of, without
+from taxasift.matrices.projections import span_of, without
 from taxasift.validation.units import unit_sums
 
 _TINY = 1e-9

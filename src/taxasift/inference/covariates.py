@@ -13,8 +13,8 @@ from scipy.stats import rankdata
 
 from taxasift.data.design import Design
 from taxasift.data.pair import Pair
-from taxasift.inference.projections import span_of, standardised, without
 from taxasift.matrices.kernels import view_of
+from taxasift.matrices.projections import span_of, standardised, without
 from taxasift.validation.units import are_strata, known_groups
 
 _SAMPLES_FOR_CURVE = 40

@@ -12,10 +12,10 @@ from taxasift.inference import shuffles
 from taxasift.inference.covariates import covariate_columns, depth_columns
 from taxasift.inference.fixed_ridge import community_kernel, view_distances
 from taxasift.inference.permuted_scores import Rows, permuted_scores
-from taxasift.inference.projections import span_of, standardised, without
 from taxasift.inference.reads import depths_of
 from taxasift.inference.waves import Waves, come_in_turn, kinds_of
 from taxasift.matrices.kernels import view_of
+from taxasift.matrices.projections import span_of, standardised, without
 from taxasift.validation.units import (
     deviations,
     known_groups,

@@ -6,8 +6,8 @@ import numpy as np
 
 from taxasift.inference.clustered_regression import ClusteredRegression
 from taxasift.inference.fixed_ridge import leave_unit_out, ridge_inverse
-from taxasift.inference.projections import span_of, without
 from taxasift.inference.shuffles import Shuffle
+from taxasift.matrices.projections import span_of, without
 
 # In standard deviations. A maximum over taxa has the longer tail, and would otherwise take most
 # of the test's 5% from the ridge.

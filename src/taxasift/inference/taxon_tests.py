@@ -6,9 +6,9 @@ import numpy as np
 
 from taxasift.data.design import Design
 from taxasift.inference.clustered_regression import ClusteredRegression, Tests
-from taxasift.inference.projections import standardised
 from taxasift.inference.waves import Waves, come_in_turn, kinds_of
 from taxasift.matrices.entries import Matrix
+from taxasift.matrices.projections import standardised
 from taxasift.validation.units import are_strata, known_groups, known_times, lies_within
 
 

@@ -13,7 +13,7 @@ from scipy import sparse
 from scipy.ndimage import uniform_filter1d
 
 from taxasift.data.design import Design
-from taxasift.inference.projections import span_of, standardised, without
+from taxasift.matrices.projections import span_of, standardised, without
 from taxasift.validation.units import deviations, renumbered, rows_by_unit, unit_means
 
 # Longer studies are cut into pieces, as the cost rises with the cube of their size.

@@ -11,8 +11,6 @@ from taxasift.curation.dates import are_dates, dates_within, readings_of_dates
 from taxasift.curation.dependence.resemblance import along_series
 from taxasift.curation.dependence.samples import (
     Samples,
-    beyond,
-    centred_within,
     level_means,
     numbered,
     powers_of_ranks,
@@ -21,6 +19,8 @@ from taxasift.curation.dependence.samples import (
 )
 from taxasift.curation.dependence.units import FALSE_ALARMS
 from taxasift.curation.values import without_missing
+from taxasift.matrices.projections import without
+from taxasift.validation.units import deviations
 
 _MOST_ROWS = 3000
 _FEWEST_TIMES = 4
@@ -136,7 +136,7 @@ def _drift(samples: Samples, order: Order, series: np.ndarray, n_orders: int) ->
         return None
     pooled = samples.take(rows).pooled(cells)
     terms = pooled.covariate_terms, pooled.target_terms
-    community = along_series(beyond(pooled.profiles, span_of(*terms)), series[firsts])
+    community = along_series(without(pooled.profiles, span_of(*terms)), series[firsts])
     if (
         community.p_value > FALSE_ALARMS / n_orders
         or community.correlation < _LEAST_DRIFT * (1 if order.is_clock else 2)
@@ -146,8 +146,8 @@ def _drift(samples: Samples, order: Order, series: np.ndarray, n_orders: int) ->
     if not order.is_clock:
         # Other numbers may measure a gradient such as age, which a smooth curve takes away.
         curves = np.hstack([*terms, powers_of_ranks(times[firsts], 3)])
-        smooth = span_of(centred_within(curves, numbered(series[firsts])))
-        rough = along_series(beyond(pooled.profiles, smooth), series[firsts]).correlation
+        smooth = span_of(deviations(curves, numbered(series[firsts])))
+        rough = along_series(without(pooled.profiles, smooth), series[firsts]).correlation
         # The means of many samples vary little, so a faint gradient would pass for a strong one.
         share = pooled.profiles.var(axis=0).sum() / samples.profiles[rows].var(axis=0).sum()
         if rough * share < _LEAST_DRIFT or rough < community.correlation / 3:
@@ -212,7 +212,7 @@ def duration(levels: np.ndarray, times: np.ndarray | None) -> float:
 def suffices(overall: Drift, in_sites: Drift, samples: Samples) -> bool:
     """Whether the target is one series that all sites share, as the weather is."""
     moments = numbered(np.nan_to_num(overall.order.times))
-    between_sites = np.square(centred_within(samples.outcome, moments)).mean(axis=0).sum()
+    between_sites = np.square(deviations(samples.outcome, moments)).mean(axis=0).sum()
     is_shared = between_sites <= samples.outcome.var(axis=0).sum() / 4
     return bool(is_shared and overall.target >= 0.7 * in_sites.target)
 

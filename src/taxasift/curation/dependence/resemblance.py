@@ -6,12 +6,12 @@ import numpy as np
 from scipy import special
 
 from taxasift.curation.dependence.samples import (
-    beyond,
-    centred_within,
     dimensions,
     level_means,
     numbered,
 )
+from taxasift.matrices.projections import without
+from taxasift.validation.units import deviations
 
 
 class Resemblance(NamedTuple):
@@ -26,7 +26,7 @@ def within_levels(values: np.ndarray, levels: np.ndarray, span: np.ndarray) -> R
 
     The test is an analysis of variance summed over columns, with Box's degrees of freedom.
     """
-    residuals, sizes = beyond(values, span), np.bincount(levels)
+    residuals, sizes = without(values, span), np.bincount(levels)
     between_df = len(sizes) - sizes @ np.square(level_means(span, levels)).sum(axis=1)
     within_df = len(levels) - span.shape[1] - between_df
     total = np.square(residuals).sum()
@@ -34,7 +34,7 @@ def within_levels(values: np.ndarray, levels: np.ndarray, span: np.ndarray) -> R
         return Resemblance()
     between = sizes @ np.square(level_means(residuals, levels)).sum(axis=1)
     within = max(total - between, 1e-12 * total) / within_df
-    worth = dimensions(centred_within(residuals, levels) if len(sizes) < within_df else residuals)
+    worth = dimensions(deviations(residuals, levels) if len(sizes) < within_df else residuals)
     p_value = special.fdtrc(between_df * worth, within_df * worth, between / between_df / within)
     return Resemblance(1 - within * (between_df + within_df) / total, float(p_value))
 
@@ -45,7 +45,7 @@ def along_series(values: np.ndarray, series: np.ndarray) -> Resemblance:
     sizes = np.bincount(series)[series]
     # Two samples are each other's opposite about their mean, whenever they were taken.
     is_long = sizes > 2
-    values, series, sizes = centred_within(values, series)[is_long], series[is_long], sizes[is_long]
+    values, series, sizes = deviations(values, series)[is_long], series[is_long], sizes[is_long]
     has_next = np.flatnonzero(series[1:] == series[:-1])
     squares = np.square(values).sum(axis=1)
     if len(has_next) < 5 or squares.mean() < 1e-9:

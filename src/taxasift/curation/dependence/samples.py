@@ -10,6 +10,7 @@ from scipy import linalg, sparse, stats
 from taxasift.data.pair import Pair
 from taxasift.data.table import CountTable
 from taxasift.matrices.kernels import view_of
+from taxasift.validation.units import unit_means
 
 _WIDTH = 512
 _ROWS_AT_ONCE = 5000
@@ -126,22 +127,12 @@ def effective_levels(levels: np.ndarray) -> float:
 
 def level_means(values: np.ndarray, levels: np.ndarray) -> np.ndarray:
     """The mean of the rows of each level, for levels that are numbered from 0."""
-    weights = 1 / np.bincount(levels)[levels]
-    return sparse.csr_array((weights, (levels, np.arange(len(levels))))) @ values
-
-
-def centred_within(values: np.ndarray, levels: np.ndarray) -> np.ndarray:
-    return values - level_means(values, levels)[levels]
+    return unit_means(levels) @ values
 
 
 def span_of(*terms: np.ndarray) -> np.ndarray:
     """Orthonormal columns with the same span."""
     return linalg.orth(np.hstack(terms).astype(float), rcond=1e-6)
-
-
-def beyond(values: np.ndarray, span: np.ndarray) -> np.ndarray:
-    """What is left of `values` after regression on the columns of `span`."""
-    return values - span @ (span.T @ values)
 
 
 def unit_rows(values: np.ndarray) -> np.ndarray:

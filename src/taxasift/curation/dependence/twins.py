@@ -8,9 +8,10 @@ import numpy as np
 import pandas as pd
 from sklearn.metrics.pairwise import euclidean_distances
 
-from taxasift.curation.dependence.samples import Samples, centred_within, level_means
+from taxasift.curation.dependence.samples import Samples, level_means
 from taxasift.data.pair import Pair
 from taxasift.matrices.kernels import view_of
+from taxasift.validation.units import deviations
 
 _N_TAXA = 150
 # The share of a typical taxon's variance that lies between the classes.
@@ -43,5 +44,5 @@ def differ_throughout(pair: Pair, samples: Samples) -> bool:
     logs -= logs.mean(axis=0)
     # A bloom lowers the shares of all other taxa alike.
     logs -= np.median(logs, axis=1, keepdims=True)
-    within = centred_within(logs, classes).var(axis=0, ddof=len(sizes))
+    within = deviations(logs, classes).var(axis=0, ddof=len(sizes))
     return bool(np.median(1 - within / (logs.var(axis=0, ddof=1) + 1e-12)) >= _LEAST_SHARE)

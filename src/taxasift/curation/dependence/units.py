@@ -10,8 +10,6 @@ from taxasift.curation.dependence.candidates import Candidate
 from taxasift.curation.dependence.resemblance import Resemblance, within_levels
 from taxasift.curation.dependence.samples import (
     Samples,
-    beyond,
-    centred_within,
     effective_levels,
     level_means,
     numbered,
@@ -19,6 +17,8 @@ from taxasift.curation.dependence.samples import (
     unit_rows,
 )
 from taxasift.curation.dependence.survival import MANY_LEVELS, FoldedRidge, Survival, class_shares
+from taxasift.matrices.projections import without
+from taxasift.validation.units import deviations
 
 _MOST_ROWS = 500
 _MOST_RIDGES = 16
@@ -163,10 +163,10 @@ def _resemblances(samples: Samples, levels: np.ndarray) -> tuple[Resemblance, Re
     profiles, groups = samples.profiles, numbered(samples.groups)
     # The gap between two cohorts would hide a person who is in both.
     if (is_large := np.bincount(groups)[groups] >= 5).any():
-        profiles = np.where(is_large[:, None], centred_within(profiles, groups), profiles)
+        profiles = np.where(is_large[:, None], deviations(profiles, groups), profiles)
     explained = span_of(samples.covariate_terms, samples.target_terms)
     return (
-        within_levels(unit_rows(beyond(profiles, explained)), levels, explained),
+        within_levels(unit_rows(without(profiles, explained)), levels, explained),
         within_levels(samples.outcome, levels, span_of(samples.covariate_terms)),
     )
 
