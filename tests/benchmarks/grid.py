@@ -77,7 +77,7 @@ def scikit_learn_loop(pair):
         one_core_seconds(partial(forest(5).fit, form, y), budget=0.1)[0]
         for form in (X.toarray(), with_short_indices(X))
     )
-    parts = make_splits(pair, Validation()).outer
+    parts = make_splits(pair, Validation(repeats=1)).outer
     with Parallel(default_workers(), batch_size=1) as parallel:
         parallel(delayed(forest)() for _ in range(8))  # starts the workers
         started = time.perf_counter()
@@ -93,6 +93,7 @@ def scikit_learn_loop(pair):
 
 def kedro_run(dataset):
     parameters = published_block(dataset, TARGETS[dataset])
+    parameters["validation"] = {"repeats": 1}
     parameters["grid"] = {"transforms": ["counts"], "selectors": [*SELECTORS], "models": [*MODELS]}
     with new_workspace(parameters) as workspace:
         paper = yaml.safe_load((workspace.root / "conf/environmental/parameters.yml").read_text())

@@ -1,13 +1,12 @@
 """Run both papers' studies, and print the figures that bear on their claims.
 
-Usage: python -m tests.benchmarks.papers [environmental] [clinical] [cohorts]
+Usage: python -m tests.benchmarks.papers [environmental] [clinical]
 """
 
 import sys
 
-from tests.benchmarks.runs import new_workspace, published_block, timed_run
+from tests.benchmarks.runs import new_workspace, timed_run
 from tests.benchmarks.timing import print_header, print_row
-from tests.real_data import DATA
 
 PAIR = ["dataset", "target"]
 TREES = ["random_forest", "gradient_boosting"]
@@ -56,18 +55,6 @@ def clinical(workspace):
         show("Taxa", unswept.set_index("selector")[["n_features"]])
 
 
-def cohorts():
-    with new_workspace(published_block("hill_burns_pd", "status")) as workspace:
-        timed_run(workspace)
-        new = f"prediction.counts={DATA / 'wallen_pd_dataset2/phyloseq.rds'}"
-        timed_run(workspace, "--pipelines", "prediction", "--params", new)
-        summary = workspace.table("summary").set_index(["transform", "selector", "model"])
-        show("Corrected estimate", summary[["estimate", "low", "high"]])
-        metrics = ["f1", "accuracy", "auroc"]
-        show("Cross-validated", workspace.table("leaderboard").head(1)[metrics])
-        show("The other cohort", workspace.table("new_samples_scores")[metrics])
-
-
 def main(arguments=()):
     for study in (environmental, clinical):
         if study.__name__ in arguments or not arguments:
@@ -75,8 +62,6 @@ def main(arguments=()):
                 seconds, peak = timed_run(workspace, "--env", study.__name__)
                 print(f"\n### {study.__name__}: {seconds:.0f} s, {peak:.1f} GB")
                 study(workspace)
-    if "cohorts" in arguments or not arguments:
-        cohorts()
 
 
 if __name__ == "__main__":
