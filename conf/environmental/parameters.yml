@@ -1,8 +1,8 @@
 # The study of Zschaubitz et al.: their grid and settings, on the five of their datasets that are
 # public in a usable form. Run it with `kedro run --env environmental`.
 #
-# It follows the paper in splitting samples at random (`group: none`), although every dataset here
-# revisits its sites. The scores therefore describe new samples from known sites, not new sites.
+# It follows the paper in splitting samples at random (`group: none`, `time: none`), although every
+# dataset here revisits its sites. The scores therefore describe new samples from known sites.
 
 validation: {holdout: 0.2, repeats: 1, seed: 0, metric: f1, operating_point: model}
 report: {title: The environmental study, rank_test: rank_sum}
@@ -29,6 +29,7 @@ methods:
 datasets:
   atl_ocean_transect:
     group: none
+    time: none
     targets:
       depth:
         column: Depth
@@ -42,21 +43,25 @@ datasets:
           grid: {models: [random_forest, gradient_boosting, adaboost, naive_bayes, mlp, svm]}
   bog_lakes:
     group: none
+    time: none
     targets:
       temperature: {column: Temperature, <<: *regression}
       layer: {column: layer, <<: *classification}
   boso_fish:
     group: none
+    time: none
     targets:
       temperature: {column: water_temp, <<: *regression}
       salinity: {column: salinity, <<: *regression}
       site: {column: site_name, <<: *classification}
   ports:
     group: none
+    time: none
     targets:
       salinity: {column: salinity, <<: *regression}
   tara_oceans:
     group: none
+    time: none
     targets:
       depth: {column: "Sampling depth [m]", <<: *regression}
       biome: {column: Marine pelagic biomes (Longhurst 2007), <<: *classification}
@@ -69,12 +74,14 @@ datasets:
   #   counts: data/01_raw/australia/counts.tsv
   #   metadata: data/01_raw/australia/metadata.tsv
   #   group: none
+  #   time: none
   #   targets:
   #     phosphate: {column: phosphate, <<: *regression}
   # bedford_basin_V4V5:  # Bedford Basin water, 16S V4-V5 deblur ASVs, 753 x 490
   #   counts: data/01_raw/bedford_basin_V4V5/counts.tsv
   #   metadata: data/01_raw/bedford_basin_V4V5/metadata.tsv
   #   group: none
+  #   time: none
   #   targets:
   #     pressure: {column: pressure, <<: *regression}
   #     year: {column: year, <<: *classification}
@@ -82,6 +89,7 @@ datasets:
   #   counts: data/01_raw/bedford_basin_V6V8/counts.tsv
   #   metadata: data/01_raw/bedford_basin_V6V8/metadata.tsv
   #   group: none
+  #   time: none
   #   targets:
   #     pressure: {column: pressure, <<: *regression}
   #     year: {column: year, <<: *classification}
@@ -89,24 +97,28 @@ datasets:
   #   counts: data/01_raw/eu_lakes/counts.tsv
   #   metadata: data/01_raw/eu_lakes/metadata.tsv
   #   group: none
+  #   time: none
   #   targets:
   #     magnesium: {column: Mg, <<: *regression}
   # eu_lakes_allsamples:  # the same files, 232 x 315,733
   #   counts: data/01_raw/eu_lakes/counts.tsv
   #   metadata: data/01_raw/eu_lakes/metadata.tsv
   #   group: none
+  #   time: none
   #   targets:
   #     ph: {column: pH, <<: *regression}
   # nz_springs:  # New Zealand's geothermal springs, 16S V4 USEARCH OTUs, 923 x 32,659
   #   counts: data/01_raw/nz_springs/counts.tsv
   #   metadata: data/01_raw/nz_springs/metadata.tsv
   #   group: none
+  #   time: none
   #   targets:
   #     turbidity: {column: turbidity, <<: *regression}
   # subseafloor_arc:  # global subseafloor sediment, archaeal 16S USEARCH OTUs, 299 x 7,926
   #   counts: data/01_raw/subseafloor/archaea.tsv
   #   metadata: data/01_raw/subseafloor/metadata.tsv
   #   group: none
+  #   time: none
   #   targets:
   #     water_depth: {column: water depth, <<: *regression}
   #     aerobicity: {column: aerobicity, <<: *classification}
@@ -114,6 +126,7 @@ datasets:
   #   counts: data/01_raw/subseafloor/bacteria.tsv
   #   metadata: data/01_raw/subseafloor/metadata.tsv
   #   group: none
+  #   time: none
   #   targets:
   #     sediment_depth: {column: sediment depth, <<: *regression}
   #     aerobicity: {column: aerobicity, <<: *classification}
@@ -121,6 +134,7 @@ datasets:
   #   counts: data/01_raw/wastewater_treatment/counts.tsv
   #   metadata: data/01_raw/wastewater_treatment/metadata.tsv
   #   group: none
+  #   time: none
   #   targets:
   #     temperature: {column: average temperature, <<: *regression}
   #     continent: {column: Continent, <<: *classification}

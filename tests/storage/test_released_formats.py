@@ -11,6 +11,7 @@ from kedro.framework.session import KedroSession
 
 from taxasift.answer import load_model
 from taxasift.storage.records import MANIFEST
+from taxasift.workspace.creating import create_workspace
 from tests.workspaces import Workspace
 
 # The number of stored datasets in each.
@@ -24,9 +25,9 @@ def stored(request, tmp_path):
     return tmp_path
 
 
-def context_of(root, **parameters):
+def context_of(root, env=None, **parameters):
     configure_project("taxasift")
-    with KedroSession.create(root, runtime_params=parameters) as session:
+    with KedroSession.create(root, env=env, runtime_params=parameters) as session:
         return session.load_context()
 
 
@@ -80,6 +81,19 @@ def test_of_the_files_that_0_1_0_copied_only_the_users_edits_count(stored):
     assert context.params["validation"] == {"folds": 5, "seed": 7}
     assert context.params["grid"] == {}
     assert context.catalog["report"].publication.folder == stored / "reports"
+
+
+@pytest.mark.parametrize("stored", [1], indirect=True)
+def test_a_papers_study_keeps_its_scores_and_its_random_splits(stored, tmp_path):
+    (env := stored / "conf/environmental").mkdir(exist_ok=True)
+    (env / "parameters.yml").write_text(
+        "datasets: {boso_fish: {targets: {t: {column: water_temp}}}}"
+    )
+    create_workspace(tmp_path / "new")
+    for root in (stored, tmp_path / "new"):
+        given = context_of(root, "environmental").params
+        assert {"metric": "f1", "operating_point": "model"}.items() <= given["validation"].items()
+        assert {block["time"] for block in given["datasets"].values()} == {"none"}
 
 
 def test_nothing_in_a_workspace_names_a_module(finished):

@@ -36,6 +36,8 @@ def own_entries(catalog: dict[str, Any]) -> dict[str, Any]:
 
 def own_parameters(merged: dict[str, Any], env: str, in_env: dict[str, Any]) -> dict[str, Any]:
     """The parameters, less those that come from the copy and still have its value."""
+    if env in _PAPERS:
+        return _as_in_the_papers(merged)
     return merged | {
         block: {
             key: value
@@ -43,8 +45,21 @@ def own_parameters(merged: dict[str, Any], env: str, in_env: dict[str, Any]) -> 
             if (key, value) not in defaults.items() or key in (in_env.get(block) or {})
         }
         for block, defaults in _COPIED_DEFAULTS.items()
-        if isinstance(merged.get(block), dict) and env not in _PAPERS
+        if isinstance(merged.get(block), dict)
     }
+
+
+def _as_in_the_papers(merged: dict[str, Any]) -> dict[str, Any]:
+    """With what went without saying then: their scores, and splits that ignore time."""
+
+    def under(block: Any, **unsaid: Any) -> Any:
+        return unsaid | block if isinstance(block, dict) else block
+
+    validation = under(merged.get("validation") or {}, metric="f1", operating_point="model")
+    datasets = merged.get("datasets")
+    if isinstance(datasets, dict):
+        datasets = {name: under(block, time="none") for name, block in datasets.items()}
+    return merged | {"validation": validation, "datasets": datasets}
 
 
 def _is_copied(entry: Any) -> bool:
