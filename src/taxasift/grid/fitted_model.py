@@ -81,10 +81,8 @@ class FittedModel:
             taxonomy = matrices.preparation.taxonomy_of(pair.table).iloc[columns]
             relations = {"taxonomy": taxonomy, "tree": pair.table.tree}
         estimator = build(model, seed, pair.task.classes_among(y), **relations)
-        gives_only_scores = hasattr(estimator, "decision_function") > hasattr(
-            estimator, "predict_proba"
-        )
-        if pair.task.calls_by and gives_only_scores:
+        lacks_probabilities = not hasattr(estimator, "predict_proba")
+        if pair.task.calls_by and lacks_probabilities and hasattr(estimator, "decision_function"):
             n_folds = min(INNER_FOLDS, np.unique(y, return_counts=True)[1].min())
             if n_folds > 1:
                 estimator = CalibratedClassifierCV(estimator, cv=int(n_folds), ensemble=False)

@@ -84,10 +84,10 @@ def _predictions(
         said = np.zeros((len(new), 1 + len(task.classes)))
         said[:, 0] = task.decode(task.within_reach(predicted, y), pair.y[train])
         if task.classes:
-            said[:, 1 + np.unique(pair.y[train])] = model.predict_proba(new)
+            said[:, 1 + np.unique(pair.y[train])] = stated = model.predict_proba(new)
         if task.calls_by:
             bars = OperatingPoint().bars(y, model.predict_proba(X[: len(train)]))
-            called = (model.predict_proba(new) / bars).argmax(axis=1)
+            called = (stated / bars).argmax(axis=1)
             said[:, 0] = task.decode(called, pair.y[train])
         return said
 

@@ -4,11 +4,9 @@ import numpy as np
 from scipy import sparse
 from sklearn.utils.extmath import row_norms
 
-from taxasift.matrices.entries import per_entry
 from taxasift.matrices.kernels import squared_distances, typical_distance
-from taxasift.models.members import Lesson, Samples, focus
+from taxasift.models.members import Lesson, Samples, focus, of_unit_length
 from taxasift.models.ridge_solver import draw_landmarks, fit_ridges, wide_kernel
-from taxasift.transforms.base import with_values
 
 PENALTIES = (0.02, 0.1, 0.5, 2.5)
 
@@ -94,6 +92,4 @@ class FocusedRidge:
 
 
 def _directions(samples: Samples) -> list[sparse.csr_array]:
-    """Views of unit length, in which a deeper sample is not farther out for its extra taxa."""
-    views = samples.fourth_roots(), samples.view("log")
-    return [with_values(view, view.data / per_entry(view, row_norms(view))) for view in views]
+    return [of_unit_length(samples.fourth_roots()), of_unit_length(samples.view("log"))]

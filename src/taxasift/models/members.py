@@ -5,10 +5,12 @@ from typing import Any, Protocol, Self
 
 import numpy as np
 from scipy import sparse
+from sklearn.utils.extmath import row_norms
 
 from taxasift.estimators.totals import sample_totals
-from taxasift.matrices.entries import Matrix, refuse_negative, tidy
+from taxasift.matrices.entries import Matrix, per_entry, refuse_negative, tidy
 from taxasift.matrices.kernels import View, view_of
+from taxasift.transforms.base import with_values
 from taxasift.transforms.pools import Pools
 from taxasift.validation.split import Split
 
@@ -78,6 +80,11 @@ class Member(Protocol):
 
     def predict(self, samples: Samples) -> np.ndarray:
         """Outputs of shape (n_samples, n_outputs)."""
+
+
+def of_unit_length(view: sparse.csr_array) -> sparse.csr_array:
+    """Rows of length 1, in which a deeper sample is not farther out for its extra taxa."""
+    return with_values(view, view.data / per_entry(view, row_norms(view)))
 
 
 def focus(X: sparse.csr_array, outputs: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -2,11 +2,9 @@
 
 import numpy as np
 from scipy import sparse
-from sklearn.utils.extmath import row_norms
 
-from taxasift.matrices.entries import per_entry
 from taxasift.matrices.kernels import inner_products
-from taxasift.models.members import Lesson, Samples, focus
+from taxasift.models.members import Lesson, Samples, focus, of_unit_length
 from taxasift.models.ridge_solver import draw_landmarks, fit_ridges
 from taxasift.transforms.base import with_values
 from taxasift.transforms.pools import Pools
@@ -73,8 +71,7 @@ class RidgeMember:
         return self._view(samples)[:, self.columns] @ self.coefficients + self.intercepts
 
     def _view(self, samples: Samples) -> sparse.csr_array:
-        roots = samples.roots(self.pools, self.root)
-        return with_values(roots, roots.data / per_entry(roots, row_norms(roots)))
+        return of_unit_length(samples.roots(self.pools, self.root))
 
     def _evened(self, X: sparse.csr_array) -> tuple[np.ndarray, np.ndarray]:
         variances = X.power(2).mean(axis=0) - X.mean(axis=0) ** 2

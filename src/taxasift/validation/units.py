@@ -22,7 +22,7 @@ def known_times(design: Design) -> np.ndarray | None:
 def known_groups(design: Design) -> np.ndarray | None:
     """The groups that statistics count, numbered from 0, whether or not splits keep them whole."""
     groups = design.groups if design.suspected is None else design.suspected
-    return None if groups is None else np.unique(groups, return_inverse=True)[1]
+    return None if groups is None else renumbered(groups)
 
 
 def time_blocks(times: np.ndarray, n_blocks: int, turn: float = 0.0) -> np.ndarray:

@@ -10,7 +10,7 @@ from scipy import linalg, sparse, stats
 from taxasift.data.pair import Pair
 from taxasift.data.table import CountTable
 from taxasift.matrices.kernels import view_of
-from taxasift.validation.units import unit_means
+from taxasift.validation.units import renumbered, unit_means
 
 _WIDTH = 512
 _ROWS_AT_ONCE = 5000
@@ -114,7 +114,7 @@ def powers_of_ranks(values: np.ndarray, degree: int) -> np.ndarray:
 
 def numbered(*labels: np.ndarray) -> np.ndarray:
     """Number from 0 the distinct values of one array, or their combinations in several."""
-    codes = np.unique(labels[0], return_inverse=True)[1]
+    codes = renumbered(labels[0])
     if len(labels) == 1:
         return codes
     return numbered(codes * len(codes) + numbered(*labels[1:]))

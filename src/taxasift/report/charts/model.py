@@ -43,9 +43,10 @@ def model_charts(results: PairResults) -> Iterator[Chart]:
         yield _confusion(pair, best.observed, best.predicted[0].astype(int))
         assert best.probabilities is not None
         if np.isfinite(best.probabilities).all() and len(np.unique(best.observed)) > 1:
+            caution = _POOLED * best.is_ranked_within_folds
             for chart in (_roc, _precision_recall, _calibration):
                 drawn = chart(pair, best.observed, best.probabilities[0])
-                yield replace(drawn, caption=drawn.caption + _POOLED * best.is_ranked_within_folds)
+                yield replace(drawn, caption=drawn.caption + caution)
     groups = pair.design.groups_of(best.row)
     if groups is not None and len(set(groups)) > 1:
         yield _groups(pair, best, groups)
